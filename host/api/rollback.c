@@ -54,7 +54,8 @@ static tenon_status plan_retreat(const tenon_change *change, examination *x, ret
     if (made.to)
         edits->items[edits->count++] =
             (edit){EDIT_LOAD, made.to, e->origin, e - catalogue_current()->entries.items,
-                   .accepts_losses = change->action == TENON_FORCE_ROLLBACK};
+                   .accepts_losses = change->action == TENON_FORCE_ROLLBACK,
+                   .is_for_instances = e->unloaded};
     return TENON_OK;
 }
 

@@ -28,7 +28,8 @@ static bool is_screened(const edit *change)
 static bool needs_a_trial(const screening *s, const edit *change)
 {
     bool stays_unloaded = change->kind == EDIT_NOTICE && change->index >= 0 &&
-                          catalogue_current()->entries.items[change->index].unloaded;
+                          catalogue_current()->entries.items[change->index].unloaded &&
+                          !entry_in_use(change);
     const plugin_file *file = change->file;
     return !stays_unloaded && !s->only_looks &&
            config_trial(s->examination->config, file->name, !change->origin.bundled).millionths &&

@@ -89,11 +89,11 @@ static bool derive(transaction *t, entry *e, const entry *source, const char *na
     return ok;
 }
 
-/* A reload of the source, forced or not, is one of its instances too. */
+/* A reload of the source is one of its instances too, and force on its file covers them. */
 static bool share_wishes(transaction *t, const entry *instance, const entry *source)
 {
     const note *asked = note_find(t, source->file->plugin);
-    if (!instance || !asked || !asked->is_renewed)
+    if (!instance || !asked || !(asked->is_renewed || asked->accepts_losses))
         return true;
     note *n = note_for(t, instance->file->plugin);
     if (n) {

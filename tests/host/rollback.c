@@ -245,6 +245,19 @@ START_TEST(without_a_hook_going_back_is_refused_by_naming_it)
 }
 END_TEST
 
+START_TEST(force_reaches_the_instances_of_a_source_that_stays_unloaded)
+{
+    install_meter(1, "-DNARROW");
+    start_host("[plugin other]\nfrom = meter\n");
+    deploy_meter(2, "-DWIDE");
+    ASSERT_OK(tenon_unload("meter"));
+    ck_assert_int_eq(tenon_rollback("other"), TENON_ERROR_LOAD);
+    CALL("tenon.force_rollback", STRING("other"));
+    ck_assert_int_eq(CALL_INT("other.build"), 1);
+    ck_assert_str_eq(tenon_as_string(plugin_field("meter", "state")), "unloaded");
+}
+END_TEST
+
 static const struct mishap {
     const char *before, *after;
 } mishaps[] = {
@@ -434,6 +447,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, neither_loading_by_path_nor_a_first_call_pardons, 0, 2);
     tcase_add_loop_test(tests, a_verdict_holds_by_whichever_path_the_directory_is_reached, 0, 3);
     tcase_add_test(tests, instances_go_back_with_their_file);
+    tcase_add_test(tests, force_reaches_the_instances_of_a_source_that_stays_unloaded);
     tcase_add_test(tests, a_script_goes_back_too);
     tcase_add_loop_test(tests, converted_data_is_converted_back_with_no_update_lost, 0, 2);
     tcase_add_test(tests, a_class_is_converted_back);

@@ -656,6 +656,23 @@ START_TEST(instances_and_scripts_are_tried_too)
 }
 END_TEST
 
+START_TEST(an_instance_is_tried_though_its_source_is_unloaded)
+{
+    install_meter(1, "");
+    start_host(TRIED "[plugin other]\nfrom = meter\n");
+    ASSERT_OK(tenon_unload("meter"));
+    install_meter(2, "");
+    ASSERT_OK(tenon_rescan());
+    assert_has_a_quarter(2, "other.build");
+    ASSERT_OK(tenon_promote("other"));
+    ck_assert_int_eq(answers_of(2, "other.build", 200), 200);
+    ck_assert_str_eq(tenon_as_string(plugin_field("meter", "state")), "unloaded");
+    ASSERT_OK(tenon_rollback("other"));
+    ck_assert_int_eq(answers_of(1, "other.build", 200), 200);
+    ck_assert_str_eq(tenon_as_string(plugin_field("meter", "state")), "unloaded");
+}
+END_TEST
+
 static const char *script_named(const char *name, int build)
 {
     return tenon_as_string(
@@ -769,6 +786,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_setting_can_arrive_with_the_build_that_has_it);
     tcase_add_test(tests, a_build_that_has_served_needs_no_trial_and_stands_in_for_a_broken_file);
     tcase_add_test(tests, instances_and_scripts_are_tried_too);
+    tcase_add_test(tests, an_instance_is_tried_though_its_source_is_unloaded);
     tcase_add_test(tests, a_main_loop_takes_part_in_one_trial_after_another);
     tcase_add_test(tests, an_observer_is_told_which_build_took_the_call);
     tcase_add_loop_test(tests, with_no_earlier_build_that_loads_the_new_one_serves, 0, 2);
