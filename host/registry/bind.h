@@ -147,6 +147,10 @@ bool bind_is_of_type(const parameter *p, tenon_value v);
 tenon_status bind_convert(const call *c, const overload *o, bound_arguments *bound);
 void bind_release(bound_arguments *bound);
 
+/* Whether the matched lists can become the arrays that the signature wants. It leaves the arguments
+ * and the thread's error as they are, and says yes if it lacks the memory to tell. */
+bool bind_lists_would_convert(const signature *s, const bound_arguments *bound);
+
 /* Makes what a function returned for these bound arguments into what it declares, or fails. Either
  * way `made` stays owned. */
 tenon_status bind_results(const call *c, const signature *s, const tenon_value *args, size_t count,

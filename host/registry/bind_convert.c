@@ -3,6 +3,7 @@
 #include "registry/bind.h"
 #include "registry/find.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static tenon_status convert_by_method(const call *c, const parameter *p, tenon_value from,
@@ -144,6 +145,36 @@ void bind_release(bound_arguments *bound)
         else if (bound->owned[i])
             tenon_release(bound->values[i]);
     }
+}
+
+static bool is_list_for_array(const signature *s, const bound_arguments *bound, size_t i)
+{
+    return bound->values[i].kind == TENON_KIND_LIST &&
+           parameter_at(s, i)->kind == TENON_KIND_TENSOR;
+}
+
+bool bind_lists_would_convert(const signature *s, const bound_arguments *bound)
+{
+    size_t done = 0;
+    while (done < bound->count && !is_list_for_array(s, bound, done))
+        done++;
+    tenon_value *made = done < bound->count ? calloc(bound->count, sizeof *made) : NULL;
+    if (!made)
+        return true;
+    error_record *saved = error_save();
+    for (done = 0; done < bound->count; done++) {
+        if (!is_list_for_array(s, bound, done))
+            made[done] = bound->values[done];
+        else if (array_convert(parameter_at(s, done), bound->values[done], &made[done]) != TENON_OK)
+            break;
+    }
+    bool fits = done == bound->count && !(s->arrays && arrays_find_misfit(s, made, done, false));
+    while (done-- > 0)
+        if (is_list_for_array(s, bound, done))
+            tenon_release(made[done]);
+    free(made);
+    error_restore(saved);
+    return fits;
 }
 
 static tenon_status blame_result(size_t position)

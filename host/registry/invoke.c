@@ -75,17 +75,27 @@ static overload *next_wider(const call *c, body *b, overload *o, overload *after
     return NULL;
 }
 
-/* The first of the body's signatures that the arguments fit at least that well, or NULL. */
+/* The signature of the overload that try_widest_first would run, or NULL. */
+static const signature *widest_fitting(const call *c, body *b, overload *o, fit least,
+                                       bound_arguments *bound)
+{
+    const signature *found = NULL;
+    for (overload *wider = o; !found && (wider = next_wider(c, b, o, wider, least, bound));)
+        found = widest_fitting(c, b, wider, least, bound);
+    if (found || !fits(c, o, least, bound))
+        return found;
+    return b->count == 1 || bind_lists_would_convert(overload_signature(o), bound)
+               ? overload_signature(o)
+               : NULL;
+}
+
+/* The first of the body's signatures that takes the arguments at least that well, or NULL. */
 static const signature *signature_fitting(const call *c, body *b, fit least, bound_arguments *bound)
 {
-    for (overload *o = b->overloads; o < b->overloads + b->count; o++) {
-        for (overload *wider;
-             overload_signature(o) && (wider = next_wider(c, b, o, o, least, bound));)
-            o = wider;
-        if (fits(c, o, least, bound))
-            return overload_signature(o);
-    }
-    return NULL;
+    const signature *found = NULL;
+    for (overload *o = b->overloads; !found && o < b->overloads + b->count; o++)
+        found = overload_signature(o) ? widest_fitting(c, b, o, least, bound) : NULL;
+    return found;
 }
 
 /* Holds a result to what `b` declares for these arguments, if it takes them. */

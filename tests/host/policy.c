@@ -219,6 +219,22 @@ START_TEST(an_override_must_be_able_to_serve_the_originals_callers)
 }
 END_TEST
 
+TENON_PACKED(pass_on, "(x: any)")
+{
+    return tenon_call_next(args, count, result);
+}
+
+START_TEST(an_override_is_held_to_the_overload_that_takes_its_list)
+{
+    plugin("home", "-DSHAPES=home.f");
+    start_host("");
+    ASSERT_OK(tenon_register("home.f", TENON_FUNCTION_VALUE(pass_on), TENON_OVERRIDE));
+    tenon_value numbers[] = {tenon_float(0.1), tenon_float(0.2)};
+    ck_assert_int_eq(CALL("home.f", kept(tenon_list(numbers, 1))).kind, TENON_KIND_INT);
+    ck_assert_int_eq(CALL("home.f", kept(tenon_list(numbers, 2))).kind, TENON_KIND_FLOAT);
+}
+END_TEST
+
 START_TEST(an_alias_follows_its_target_and_may_take_a_name)
 {
     three_claimants();
@@ -494,6 +510,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, no_plugin_gets_a_name_of_the_hosts);
     tcase_add_loop_test(tests, an_override_must_be_able_to_serve_the_originals_callers, 0,
                         COUNT(replacements));
+    tcase_add_test(tests, an_override_is_held_to_the_overload_that_takes_its_list);
     tcase_add_test(tests, an_alias_follows_its_target_and_may_take_a_name);
     tcase_add_loop_test(tests, a_line_that_fits_no_plugin_is_reported, 0, COUNT(unmatched));
     tcase_add_test(tests, a_bad_ini_starts_nothing);
