@@ -374,6 +374,8 @@ def test_overrides_are_told_apart_by_the_data_that_they_hold(sandbox):
                      lambda by: datetime.date(2020, 1, by), lambda by: ([0] * 60000, 60000)[by - 1],
                      lambda by: numpy.array([str(by)] * 30000, object),
                      lambda by: [numpy.full(20000, by)] * 3,
+                     lambda by: ([(i, i) for i in range(30000)], [(lambda: 1, lambda: 2)[by - 1]]),
+                     lambda by: ([(i, i) for i in range(30000)], [(0, 0, by)]),
                      lambda by: Scale(by).times, lambda by: (numpy.sin, numpy.cos)[by - 1]):
             one, same, other = (definition_of(capturing(make(by))) for by in (1, 1, 2))
             assert one == same != other, make

@@ -20,6 +20,7 @@ from typing import Any
 
 _CACHED: Any = type(cache(abs))
 _PLAIN = (Number, str, bytes)
+_CODE = (FunctionType, CodeType, CellType, MethodType, partial, _CACHED)
 _CONTAINERS = (tuple, list, set, frozenset, dict)
 # Every registration is digested, also in a program that has no workers, so this must stay quick.
 _DEEPEST, _MOST_ITEMS, _LEAST_FOR_A_LEVEL = 100, 50_000, 500
@@ -121,38 +122,39 @@ class _Node:
         return _hash(repr(parts if has_order else sorted(parts)))
 
 
-def _afford(ways: "Counter[_Node]", budget: int) -> "tuple[int, int]":
-    """The largest size up to which all can be read, and what that leaves of the budget."""
-    costs: "Counter[int]" = Counter()
-    for node, count in ways.items():
-        costs[node.size] += node.size * count
-    largest = 0
-    for size, cost in sorted(costs.items()):
-        if cost > budget:
-            break
-        largest, budget = size, budget - cost
-    return largest, budget
+def _afford(ways: "Counter[_Node]", budget: int) -> "tuple[set[_Node], int]":
+    """Those that can be read, and what that leaves of the budget. Code goes before data and small
+    before large. Equals in that order are all read, or none is."""
+    equals: "dict[tuple[bool, int], list[_Node]]" = {}
+    for node in ways:
+        if node.size:
+            equals.setdefault((not issubclass(type(node.value), _CODE), node.size), []).append(node)
+    chosen: "set[_Node]" = set()
+    for (_, size), group in sorted(equals.items()):
+        if (cost := size * sum(ways[node] for node in group)) <= budget:
+            chosen.update(group)
+            budget -= cost
+    return chosen, budget
 
 
 def _digest(value: object) -> str:
-    """Of code and plain data. It reads level by level, smallest first, and charges for each way to
-    an object. So neither order nor sharing decides what is left unread, and cycles end."""
+    """Of code and plain data. It reads level by level, and charges for each way to an object.
+    So neither order nor sharing decides what is left unread, and cycles end."""
     root, budget = _Node(value), _MOST_ITEMS
     nodes: "dict[int, _Node]" = {}
-    levels: "list[tuple[Counter[_Node], int]]" = []
+    levels: "list[tuple[Counter[_Node], set[_Node]]]" = []
     ways = Counter([root])
     while ways:
         is_last = len(levels) == _DEEPEST
-        largest, budget = _afford(ways, 0 if is_last else max(budget, _LEAST_FOR_A_LEVEL))
-        levels.append((ways, largest))
+        chosen, budget = _afford(ways, 0 if is_last else max(budget, _LEAST_FOR_A_LEVEL))
+        levels.append((ways, chosen))
         ways = Counter()
         for node, count in levels[-1][0].items():
-            for part in node.read(nodes) if 0 < node.size <= largest else ():
+            for part in node.read(nodes) if node in chosen else ():
                 ways[part] += count
     digests: "dict[_Node, str]" = {}
-    for ways, largest in reversed(levels):
-        digests = {node: node.digest(digests) if 0 < node.size <= largest else node.outline
-                   for node in ways}
+    for ways, chosen in reversed(levels):
+        digests = {node: node.digest(digests) if node in chosen else node.outline for node in ways}
     return digests[root]
 
 
