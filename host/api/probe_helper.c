@@ -50,10 +50,10 @@ static bool is_hooks_own_failure(uint64_t errors_before)
            kind != TENON_ERROR_UNAVAILABLE && kind != TENON_ERROR_LOAD;
 }
 
-static bool load(const probe_guest *guest)
+static probe_answer load(const probe_guest *guest)
 {
     if (change_begin() != TENON_OK)
-        return true;
+        return PROBE_LACKING;
     plugin_file *file = file_for(guest);
     text_buffer encoded = {(char *)guest->settings, guest->settings_size, guest->settings_size};
     transaction t;
@@ -66,7 +66,7 @@ static bool load(const probe_guest *guest)
     else
         transaction_discard(&t);
     change_end();
-    return !has_declined;
+    return is_staged ? PROBE_DONE : has_declined ? PROBE_DECLINED : PROBE_LACKING;
 }
 
 int tenon_probe_main_(void)

@@ -53,7 +53,10 @@ static tenon_status plan_retreat(const tenon_change *change, examination *x, ret
     all->items[all->count++] = made;
     if (made.to)
         edits->items[edits->count++] =
-            (edit){EDIT_LOAD, made.to, e->origin, e - catalogue_current()->entries.items,
+            (edit){EDIT_LOAD,
+                   made.to,
+                   e->origin,
+                   e - catalogue_current()->entries.items,
                    .accepts_losses = change->action == TENON_FORCE_ROLLBACK,
                    .is_for_instances = e->unloaded};
     return TENON_OK;

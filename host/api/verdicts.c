@@ -242,7 +242,8 @@ static bool have_same_needs(const manifest *a, const manifest *b)
     return same;
 }
 
-/* They are not planned again, so one with other needs might close a circle. */
+/* Builds that are probed together are not planned again, so one whose needs have changed might
+ * close a circle. */
 static bool can_be_probed_with_others(const catalogue *c, const trial *t, const entry *e)
 {
     const plugin_file *file = t->file;

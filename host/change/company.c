@@ -14,8 +14,11 @@ typedef struct guest {
     plugin_file *file;
     const footprint *footprint; /* NULL if this process has yet to load it */
     const text_buffer *settings;
-    unsigned helper; /* the last one that loaded it, counted from 1 */
-    bool is_absent;  /* it cannot be loaded there, so the others do without it */
+    unsigned helper;          /* the last one that loaded it, counted from 1 */
+    bool is_absent;           /* it cannot be loaded there, so the others do without it */
+    probe_outcome got;        /* when it was last loaded */
+    unsigned stand_in_helper; /* the last one that was given its stand-in */
+    bool stand_in_is_absent;
 } guest;
 
 /* What is kept for each bit of a library_set, so that no step looks at every member. */
@@ -28,6 +31,7 @@ struct company {
     const catalogue *catalogue;
     load_keys *keys;
     probe probe;
+    bool has_met_failure;
     unsigned helper;             /* to which `loaded` refers */
     ARRAY(guest) earlier;        /* in the order in which they were loaded */
     ARRAY(const build *) barred; /* would be among those, but their plugins are disabled */
@@ -198,7 +202,13 @@ static guest *guest_for(company *all, const entry *e)
 bool company_admit(company *all, const entry *e)
 {
     guest *g = guest_for(all, e);
+    all->has_met_failure |= g && g->got == PROBE_HOOK_FAILED;
     return g && add_member(all, g);
+}
+
+bool company_has_met_failure(const company *all)
+{
+    return all->has_met_failure;
 }
 
 void company_turn_away(company *all)
@@ -211,12 +221,11 @@ static unsigned current_helper(const company *all)
     return all->probe.helpers_stopped + 1;
 }
 
-static probe_outcome load(company *all, guest *g, probe_manner manner)
+static probe_outcome load_copy(company *all, guest *g, probe_task task, probe_manner manner)
 {
     const footprint *f = g->footprint;
     if (!f)
-        return probe_bring(&all->probe, g->file, g->settings, manner);
-    probe_task task = plugin_file_probe_task(g->file);
+        return probe_load(&all->probe, task, &g->file->object, g->settings, manner);
     shared_object again = g->file->object;
     again.copy = (copy){0};
     if (copy_provide_again(&again, f->path, f->bytes) != TENON_OK)
@@ -224,6 +233,28 @@ static probe_outcome load(company *all, guest *g, probe_manner manner)
     probe_outcome got = probe_load(&all->probe, task, &again, g->settings, manner);
     copy_release(&again.copy, false);
     return got;
+}
+
+static probe_outcome load(company *all, guest *g, probe_manner manner)
+{
+    g->got = g->footprint ? load_copy(all, g, plugin_file_probe_task(g->file), manner)
+                          : probe_bring(&all->probe, g->file, g->settings, manner);
+    return g->got;
+}
+
+/* A need whose hook does not succeed here may serve in the host, so its users may rely on it. */
+static probe_outcome stand_in_if_missing(company *all, guest *g)
+{
+    bool is_missing = g->is_absent || did_not_get_through(g->got);
+    if (!is_missing || g->file->backend->is_permanent || g->stand_in_is_absent ||
+        g->stand_in_helper == current_helper(all))
+        return PROBE_PASSED;
+    g->stand_in_helper = current_helper(all);
+    probe_outcome got = load_copy(all, g, PROBE_STAND_IN, PROBE_REPEATING);
+    if (got == PROBE_POSTPONED || got == PROBE_UNAVAILABLE)
+        return got;
+    g->stand_in_is_absent = g->stand_in_helper != current_helper(all);
+    return g->stand_in_is_absent ? PROBE_DISTURBED : PROBE_PASSED;
 }
 
 static probe_outcome bring_in(company *all, guest *g);
@@ -243,8 +274,8 @@ static probe_outcome bring_in_needs(company *all, const manifest *m)
             entry_is_active(e) && !e->failed && (is_probed_alone || e->file->backend->is_permanent);
         if (!needed && can_come && !(needed = guest_for(all, e)))
             return PROBE_POSTPONED;
-        if (needed)
-            got = bring_in(all, needed);
+        if (needed && (got = bring_in(all, needed)) == PROBE_PASSED)
+            got = stand_in_if_missing(all, needed);
     }
     return got;
 }
@@ -262,6 +293,7 @@ static probe_outcome bring_in(company *all, guest *g)
     if (got == PROBE_POSTPONED || got == PROBE_UNAVAILABLE)
         return got;
     g->is_absent = g->helper != current_helper(all);
+    all->has_met_failure |= g->is_absent || got == PROBE_HOOK_FAILED;
     return g->is_absent ? PROBE_DISTURBED : PROBE_PASSED;
 }
 

@@ -38,6 +38,9 @@ bool company_lacks_a_member(const company *all, const entry *e);
 /* Loads the entry after its company and its needs. Gives the probe, to show how that went. */
 probe_outcome company_try(company *all, const entry *e, const probe **asked);
 
+/* Whether a plugin that it has loaded for another's sake has failed, or died. */
+bool company_has_met_failure(const company *all);
+
 /* Adds an entry that is about to be loaded. False with an error. */
 bool company_admit(company *all, const entry *e);
 

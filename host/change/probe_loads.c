@@ -22,7 +22,8 @@ typedef enum presence { AS_IT_IS, AS_STAND_IN, NOT_AT_ALL } presence;
 typedef struct subject {
     presence presence;
     bool was_loaded;
-    unsigned helper; /* in which */
+    bool has_met_failure; /* its own, or of a need; another time its hook may get further */
+    unsigned helper;      /* in which */
 } subject;
 
 typedef struct round_of_loads {
@@ -42,16 +43,11 @@ static subject *subject_of(const round_of_loads *r, const entry *e)
     return &r->subjects[e - r->catalogue->entries.items];
 }
 
+/* Whether the load has done no harm, however far it got. */
 static bool has_survived(probe_outcome got)
 {
     return got == PROBE_PASSED || got == PROBE_CUT_SHORT || got == PROBE_HOOK_FAILED ||
            got == PROBE_NOT_LOADED;
-}
-
-static bool did_not_get_through(probe_outcome got)
-{
-    return got == PROBE_CUT_SHORT || got == PROBE_HOOK_FAILED || got == PROBE_FATAL ||
-           got == PROBE_REJECTED;
 }
 
 static probe_outcome load_one(round_of_loads *r, const entry *e, probe_manner manner)
@@ -68,6 +64,7 @@ static probe_outcome load_one(round_of_loads *r, const entry *e, probe_manner ma
     bool has_code_to_drop = s->presence == AS_IT_IS && !e->file->backend->is_permanent;
     if (!s->was_loaded)
         s->presence = has_code_to_drop ? AS_STAND_IN : NOT_AT_ALL;
+    s->has_met_failure |= !s->was_loaded && got != PROBE_CUT_SHORT;
     r->has_lost_a_need = !s->was_loaded && e != r->on_trial;
     return got;
 }
@@ -85,9 +82,9 @@ static probe_outcome load_after_needs(round_of_loads *r, const entry *e, probe_m
         const plugin_file *file = needed->file;
         bool can_come = file->backend->is_permanent ||
                         (!file->unprobed && plugin_file_is_probed(file, r->catalogue->config));
-        if (is_there || !can_come || theirs->presence == NOT_AT_ALL)
-            continue;
-        probe_outcome got = load_after_needs(r, needed, manner);
+        bool must_load = !is_there && can_come && theirs->presence != NOT_AT_ALL;
+        probe_outcome got = must_load ? load_after_needs(r, needed, manner) : PROBE_PASSED;
+        subject_of(r, e)->has_met_failure |= theirs->has_met_failure;
         if (r->has_lost_a_need || !has_survived(got))
             return got;
     }
@@ -152,6 +149,8 @@ static probe_outcome try_in_company(round_of_loads *r, const entry *e)
 {
     const probe *among_others;
     probe_outcome got = company_try(r->company, e, &among_others);
+    subject_of(r, e)->has_met_failure |=
+        got == PROBE_HOOK_FAILED || company_has_met_failure(r->company);
     bool has_died = got == PROBE_FATAL || got == PROBE_DISTURBED;
     if (!has_died && !(has_survived(got) && among_others->complaints.count))
         return got;
@@ -229,7 +228,7 @@ static probe_outcome judge(round_of_loads *r, const entry *e, digest key)
         return got;
     e->file->passed_in = r->examination->serial;
     e->file->passed_as = key;
-    if (uses_cache)
+    if (uses_cache && !subject_of(r, e)->has_met_failure)
         cache_note_passed(key);
     return got;
 }

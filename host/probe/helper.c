@@ -92,10 +92,11 @@ static probe_guest guest_in(const probe_request *request, const char *texts)
         .path = texts, settings, request->settings_size, request->subject_size ? subject : NULL};
 }
 
-static bool load_stand_in(probe_guest guest, const char *encoded, size_t size, probe_loader load)
+static probe_answer load_stand_in(probe_guest guest, const char *encoded, size_t size,
+                                  probe_loader load)
 {
     guest.info = stand_in_decode(encoded, size, &guest.declared);
-    return guest.info && load(&guest);
+    return guest.info ? load(&guest) : PROBE_DECLINED;
 }
 
 static bool declare(const probe_request *request, const char *texts, probe_loader load)
@@ -103,21 +104,21 @@ static bool declare(const probe_request *request, const char *texts, probe_loade
     probe_guest guest = guest_in(request, texts);
     const char *declarations = guest.settings + guest.settings_size;
     guest.instance = NULL;
-    if (load_stand_in(guest, declarations, request->subject_size, load))
-        return reply((probe_reply){.answer = PROBE_DONE}, NULL, 0);
-    const char *message = tenon_error_message();
-    return reply((probe_reply){.answer = PROBE_DECLINED}, message, strlen(message));
+    probe_answer answer = load_stand_in(guest, declarations, request->subject_size, load);
+    const char *message = answer == PROBE_DONE ? "" : tenon_error_message();
+    return reply((probe_reply){.answer = answer}, message, strlen(message));
 }
 
-static bool load_without_code(const probe_guest *guest, probe_loader load)
+static probe_answer load_without_code(const probe_guest *guest, probe_loader load)
 {
     manifest *m = manifest_of(guest->info);
     text_buffer encoded = {0};
-    bool ok = m && stand_in_encode(guest->info, m, false, &encoded) &&
-              load_stand_in(*guest, encoded.items, encoded.count, load);
+    probe_answer answer = m && stand_in_encode(guest->info, m, false, &encoded)
+                              ? load_stand_in(*guest, encoded.items, encoded.count, load)
+                              : PROBE_DECLINED;
     free(encoded.items);
     manifest_release(m);
-    return ok;
+    return answer;
 }
 
 static bool serve(const probe_request *request, const char *path, probe_loader load)
@@ -138,8 +139,8 @@ static bool serve(const probe_request *request, const char *path, probe_loader l
     } else if (request->task == PROBE_RUN_LOAD_HOOK || request->task == PROBE_STAND_IN) {
         probe_guest guest = guest_in(request, path);
         guest.info = plugin;
-        if (!(request->task == PROBE_STAND_IN ? load_without_code(&guest, load) : load(&guest)))
-            head.answer = PROBE_DECLINED;
+        head.answer =
+            request->task == PROBE_STAND_IN ? load_without_code(&guest, load) : load(&guest);
     } else {
         head.libraries = dynamic_libraries_of(handle);
         if (manifest_encode(plugin, &encoded, &size) != TENON_OK)

@@ -13,7 +13,7 @@ typedef enum probe_task {
     PROBE_DESCRIBE,
     PROBE_DESCRIBE_LAZILY, /* though it imports the application's functions */
     PROBE_RUN_LOAD_HOOK,
-    PROBE_STAND_IN, /* for a plugin whose load hook cannot finish without the application */
+    PROBE_STAND_IN, /* for a plugin whose load hook does not succeed in the helper */
     PROBE_DECLARE   /* an application, for the plugins that follow */
 } probe_task;
 
@@ -34,6 +34,7 @@ typedef enum probe_answer {
     PROBE_SHORT,     /* the same, for lack of memory or descriptors */
     PROBE_DECLINED,  /* its load hook failed, and not for what the helper lacks; the reason follows
                       */
+    PROBE_LACKING,   /* it has failed for what the helper lacks */
     PROBE_STOPPED,   /* it has reached the application's code, and the helper has ended */
     PROBE_SIGNALLED, /* `detail` is the signal */
     PROBE_EXITED     /* `detail` is the status */
@@ -58,8 +59,9 @@ typedef struct probe_guest {
 } probe_guest;
 
 /* The helper's side. Serves requests until the host hangs up, and returns an exit status. `load`
- * takes a guest through its load hook; it gives false, with an error, for PROBE_DECLINED. */
-typedef bool (*probe_loader)(const probe_guest *guest);
+ * takes a guest through its load hook; it gives PROBE_DONE, PROBE_LACKING, or PROBE_DECLINED with
+ * an error. */
+typedef probe_answer (*probe_loader)(const probe_guest *guest);
 int probe_serve(probe_loader load);
 
 /* What the helper's main function calls in the library. */

@@ -103,16 +103,21 @@ USES_OF_A_TYPE = [
 ONLY_IN_THE_HOST = {
     "crashes": (ONLY_AT_FIRST, ""),
     "fails": (ONLY_AT_FIRST.replace("abort()", 'tenon_fail("port in use")'), ""),
+    "lacks a function": (ONLY_AT_FIRST.replace(
+        "abort()", 'tenon_call(tenon_find("absent"), NULL, 0, NULL), tenon_propagate()'), ""),
     "is not probed": ("", "[plugin n]\nprobe = no\n"),
 }
 
 
-def load_after_its_need(sandbox, trouble, before):
+def load_after_its_need(sandbox, trouble, before, linked=""):
+    """`linked` names the plugins that share a library."""
     hook, config = ONLY_IN_THE_HOST[trouble]
+    flags = {name: "-Wl,--no-as-needed -lz" * (name in linked) for name in "nop"}
     sandbox.configure(config)
-    plugin(sandbox, "return 1;", BOX + hook, output="plugins/n.so", name="n")
-    plugin(sandbox, "return 2;", before, "", "p.so", ', .needs = "n"')
-    script = 'n.v() os.execute("touch started") print(pcall(tenon.load, "p.so"))'
+    plugin(sandbox, "return 1;", BOX + hook, flags["n"], "plugins/n.so", name="n")
+    plugin(sandbox, "return 1;", "", flags["o"], "plugins/o.so", name="o")
+    plugin(sandbox, "return 2;", before, flags["p"], "p.so", ', .needs = "n"')
+    script = 'n.v() o.v() os.execute("touch started") print(pcall(tenon.load, "p.so"))'
     return lua(sandbox, script).stdout
 
 
@@ -122,7 +127,25 @@ def test_a_hook_is_probed_though_the_helper_lacks_the_owner_of_a_type(sandbox, t
     assert "crashed with SIGABRT" in load_after_its_need(sandbox, trouble, use)
 
 
-@pytest.mark.parametrize("trouble", ["crashes", "fails"])
-def test_a_hook_can_rely_on_a_need_whose_own_cannot_run_twice(sandbox, trouble):
+@pytest.mark.parametrize("linked", ["", "op", "np"])
+@pytest.mark.parametrize("trouble", ["crashes", "fails", "lacks a function"])
+def test_a_hook_can_rely_on_a_need_whose_own_cannot_run_twice(sandbox, trouble, linked):
     relies = (ABORTS_IF_IT_CAN_CALL % "n.v").replace("!", "")
-    assert load_after_its_need(sandbox, trouble, relies).startswith("true")
+    assert load_after_its_need(sandbox, trouble, relies, linked).startswith("true")
+
+
+WANTS_DATA = """#include <stdlib.h>
+#include <unistd.h>
+TENON_ON_LOAD() { if (access("data", F_OK) != 0) tenon_fail("no data"); else %s; }"""
+
+
+@pytest.mark.parametrize("flags", ["", "-Wl,--no-as-needed -lz"], ids=["alone", "in company"])
+@pytest.mark.parametrize("failing", ["n", "p"])
+def test_a_hook_is_probed_again_once_a_failure_is_out_of_its_way(sandbox, failing, flags):
+    hooks = {"n": (WANTS_DATA % "{}", ABORTS_IF_IT_CAN_CALL % "n.v"),
+             "p": ("", WANTS_DATA % "abort()")}[failing]
+    plugin(sandbox, "return 1;", hooks[0], flags, "plugins/n.so", name="n")
+    plugin(sandbox, "return 2;", hooks[1], flags, "plugins/p.so", ', .needs = "n"')
+    assert "no data" in sandbox.tenon("call", "p.v", status=1).stderr
+    (sandbox.path / "data").touch()
+    assert "crashed with SIGABRT" in sandbox.tenon("call", "p.v", status=1).stderr
