@@ -29,7 +29,7 @@ static bool needs_a_trial(const screening *s, const edit *change)
 {
     bool stays_unloaded = change->kind == EDIT_NOTICE && change->index >= 0 &&
                           catalogue_current()->entries.items[change->index].unloaded &&
-                          !entry_in_use(change);
+                          !config_has_instances_of(s->examination->config, change->file->name);
     const plugin_file *file = change->file;
     return !stays_unloaded && !s->only_looks &&
            config_trial(s->examination->config, file->name, !change->origin.bundled).millionths &&

@@ -53,14 +53,18 @@ static void store_again_if_lost(const plugin_file *file)
         store_keep(file);
 }
 
-bool history_secure_file(const plugin_file *file)
+/* A build keeps the file that it came from, even if that is written again with the same bytes. */
+bool history_secure_file(plugin_file *file)
 {
     for (const plugin *p = plugins_first(); p; p = p->hh.next) {
-        if (build_is_loaded(p->serving) && plugin_file_origin(p->serving->file) == file) {
-            history_secure(p->serving);
-            store_again_if_lost(file);
-            return true;
-        }
+        const build *b = p->serving;
+        if (!build_is_loaded(b) || !plugin_files_are_one_build(plugin_file_origin(b->file), file))
+            continue;
+        history_secure(b);
+        if (b->backend->copy_of)
+            copy_keep_spare(&file->object, b->backend->copy_of(b), SIZE_MAX - 1);
+        store_again_if_lost(plugin_file_origin(b->file));
+        return true;
     }
     return false;
 }

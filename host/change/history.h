@@ -17,8 +17,8 @@ void history_clear(plugin *p);
 /* Sees to it, if it can, that the build's file can be loaded again whatever happens on the disk. */
 void history_secure(const build *b);
 
-/* The same for a file that is in use. False if no build of it is loaded. */
-bool history_secure_file(const plugin_file *file);
+/* The same for a file that is in use. False if no build with its bytes is loaded. */
+bool history_secure_file(plugin_file *file);
 
 /* A usable file that stands in for `newest` with the last other build that has served and has not
  * been rejected. NULL with an error, which is TENON_ERROR_NOT_FOUND or TENON_ERROR_LOAD only if

@@ -107,7 +107,7 @@ static bool is_current(const transaction *t, const entry *e)
 static void secure_if_replaced(plugin_file *file)
 {
     const build *serving = file->plugin->serving;
-    bool may_serve = file->source || (serving && serving->file == file);
+    bool may_serve = file->source || (serving && plugin_files_are_one_build(serving->file, file));
     file = plugin_file_origin(file);
     struct stat now;
     if (may_serve && (stat(file->path, &now) || !identity_equal(identity_of(&now), file->identity)))

@@ -159,6 +159,10 @@ START_TEST(an_instance_can_be_added_while_the_sources_newest_file_is_refused)
     start_host("probe = no\n");
     build_plugin("instanced.c", "-O1", "plugins/auth.so");
     ASSERT_OK(tenon_reload("auth"));
+    if (_i) {
+        shell("cp plugins/auth.so same && mv same plugins/auth.so");
+        ASSERT_OK(tenon_rescan());
+    }
     shell("echo junk >junk && mv junk plugins/auth.so");
     ASSERT_REFUSED(edit_config("probe = no\n" ADMIN), "auth.so");
     ck_assert_str_eq(order(), "admin;auth;");
@@ -333,7 +337,8 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, an_instance_has_its_own_names_settings_statics_state_and_types, 0,
                         2);
-    tcase_add_test(tests, an_instance_can_be_added_while_the_sources_newest_file_is_refused);
+    tcase_add_loop_test(tests, an_instance_can_be_added_while_the_sources_newest_file_is_refused, 0,
+                        2);
     tcase_add_test(tests, a_rule_gives_an_instance_a_name_outside_its_namespace);
     tcase_add_loop_test(tests, a_rebuild_reaches_all_or_none, 0, 6);
     tcase_add_test(tests, an_instance_is_reloaded_and_unloaded_alone_and_forced_with_its_source);

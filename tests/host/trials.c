@@ -673,6 +673,19 @@ START_TEST(an_instance_is_tried_though_its_source_is_unloaded)
 }
 END_TEST
 
+START_TEST(an_instance_keeps_its_build_after_the_same_bytes_were_written_again)
+{
+    begin_trial("", "", TRIED "enabled = no\n[plugin other]\nfrom = meter\n");
+    ASSERT_OK(tenon_promote("meter"));
+    shell("cp plugins/meter.so same && mv same plugins/meter.so");
+    ASSERT_OK(tenon_rescan());
+    shell("rm -r state");
+    deploy_meter(3, "");
+    assert_has_a_quarter(3, "other.build");
+    ck_assert_int_eq(answers_of(1, "other.build", 200), 0);
+}
+END_TEST
+
 static const char *script_named(const char *name, int build)
 {
     return tenon_as_string(
@@ -786,6 +799,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_setting_can_arrive_with_the_build_that_has_it);
     tcase_add_test(tests, a_build_that_has_served_needs_no_trial_and_stands_in_for_a_broken_file);
     tcase_add_test(tests, instances_and_scripts_are_tried_too);
+    tcase_add_test(tests, an_instance_keeps_its_build_after_the_same_bytes_were_written_again);
     tcase_add_test(tests, an_instance_is_tried_though_its_source_is_unloaded);
     tcase_add_test(tests, a_main_loop_takes_part_in_one_trial_after_another);
     tcase_add_test(tests, an_observer_is_told_which_build_took_the_call);
