@@ -45,18 +45,6 @@ static edit edit_of_entry(edit_kind kind, const entry *e)
                   .index = e - catalogue_current()->entries.items};
 }
 
-/* A plugin whose file has gone is still listed, for its state, but has no entry. */
-static tenon_status explain_no_entry(const char *name)
-{
-    const plugin *p = plugin_find(name);
-    if (!p || !p->keeps_data)
-        return tenon_error_kind();
-    return error_set(TENON_ERROR_NOT_FOUND,
-                     "plugin '%s' is unloaded, since the last scan found no file for it; put that "
-                     "back, and rescan",
-                     name);
-}
-
 static tenon_status edit_for(const tenon_change *change, examination *x, edit *out)
 {
     catalogue *known = catalogue_current();
@@ -69,7 +57,7 @@ static tenon_status edit_for(const tenon_change *change, examination *x, edit *o
     }
     const entry *e = catalogue_entry_named(known, change->subject);
     if (!e)
-        return explain_no_entry(change->subject);
+        return tenon_error_kind();
     if (e->file->backend->is_permanent)
         return error_set(TENON_ERROR_USAGE, "'%s' is the application; restart it instead",
                          change->subject);

@@ -181,6 +181,14 @@ const entry *catalogue_entry_named(const catalogue *c, const char *name)
     const entry *found = catalogue_chosen(c, name);
     if ((found && entry_is_active(found)) || (found = catalogue_first_named(c, name)))
         return found;
+    const plugin *p = plugin_find(name);
+    if (p && p->keeps_data) {
+        error_set(TENON_ERROR_NOT_FOUND,
+                  "plugin '%s' is unloaded, since the last scan found no file for it; a rescan "
+                  "loads it once that is back",
+                  name);
+        return NULL;
+    }
     suggestions near = {.wanted = name};
     EACH (e, c->entries)
         suggest_consider(&near, e->file->name);

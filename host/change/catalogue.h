@@ -91,7 +91,8 @@ entry *catalogue_chosen(const catalogue *c, const char *name);
 entry *catalogue_instance(const catalogue *c, const char *name);
 entry *catalogue_entry_at(const catalogue *c, const char *path);
 
-/* The entry that serves under this name, or else the best that might; NULL with an error. */
+/* The entry that serves under this name, or else the best that might; NULL with an error. For the
+ * changing thread. */
 const entry *catalogue_entry_named(const catalogue *c, const char *name);
 
 /* The entry that has this or another version of the file, or NULL. */

@@ -19,6 +19,8 @@ typedef struct guest {
     probe_outcome got;        /* when it was last loaded */
     unsigned stand_in_helper; /* the last one that was given its stand-in */
     bool stand_in_is_absent;
+    bool has_met_failure; /* its own, or of a need */
+    copy copy;            /* of an earlier build that failed; its stand-in must not map another */
 } guest;
 
 /* What is kept for each bit of a library_set, so that no step looks at every member. */
@@ -31,7 +33,7 @@ struct company {
     const catalogue *catalogue;
     load_keys *keys;
     probe probe;
-    bool has_met_failure;
+    library_set troubled;        /* those of the guests that have met a failure */
     unsigned helper;             /* to which `loaded` refers */
     ARRAY(guest) earlier;        /* in the order in which they were loaded */
     ARRAY(const build *) barred; /* would be among those, but their plugins are disabled */
@@ -150,6 +152,8 @@ void company_free(company *all)
     if (!all)
         return;
     probe_stop(&all->probe);
+    EACH (g, all->earlier)
+        copy_release(&g->copy, false);
     free(all->of_entries);
     free(all->latest);
     free(all->earlier.items);
@@ -202,13 +206,15 @@ static guest *guest_for(company *all, const entry *e)
 bool company_admit(company *all, const entry *e)
 {
     guest *g = guest_for(all, e);
-    all->has_met_failure |= g && g->got == PROBE_HOOK_FAILED;
+    if (g && g->has_met_failure)
+        all->troubled |= libraries_of(g->file);
     return g && add_member(all, g);
 }
 
-bool company_has_met_failure(const company *all)
+bool company_has_met_failure(const company *all, const entry *e)
 {
-    return all->has_met_failure;
+    return all->of_entries[index_of(all, e)].has_met_failure ||
+           all->troubled & libraries_of(e->file);
 }
 
 void company_turn_away(company *all)
@@ -227,11 +233,13 @@ static probe_outcome load_copy(company *all, guest *g, probe_task task, probe_ma
     if (!f)
         return probe_load(&all->probe, task, &g->file->object, g->settings, manner);
     shared_object again = g->file->object;
-    again.copy = (copy){0};
-    if (copy_provide_again(&again, f->path, f->bytes) != TENON_OK)
+    again.copy = g->copy;
+    if (!again.copy.path && copy_provide_again(&again, f->path, f->bytes) != TENON_OK)
         return PROBE_POSTPONED;
     probe_outcome got = probe_load(&all->probe, task, &again, g->settings, manner);
-    copy_release(&again.copy, false);
+    g->copy = again.copy;
+    if (!did_not_get_through(got))
+        copy_release(&g->copy, false);
     return got;
 }
 
@@ -239,6 +247,7 @@ static probe_outcome load(company *all, guest *g, probe_manner manner)
 {
     g->got = g->footprint ? load_copy(all, g, plugin_file_probe_task(g->file), manner)
                           : probe_bring(&all->probe, g->file, g->settings, manner);
+    g->has_met_failure |= g->got == PROBE_HOOK_FAILED;
     return g->got;
 }
 
@@ -260,8 +269,9 @@ static probe_outcome stand_in_if_missing(company *all, guest *g)
 static probe_outcome bring_in(company *all, guest *g);
 
 /* A plugin that links a library comes only as a member, or the helper would have it twice. */
-static probe_outcome bring_in_needs(company *all, const manifest *m)
+static probe_outcome bring_in_needs(company *all, guest *user)
 {
+    const manifest *m = user->file->manifest;
     probe_outcome got = PROBE_PASSED;
     for (size_t i = 0; i < m->need_count && got == PROBE_PASSED; i++) {
         const entry *e = catalogue_chosen(all->catalogue, m->needs[i].plugin);
@@ -276,24 +286,27 @@ static probe_outcome bring_in_needs(company *all, const manifest *m)
             return PROBE_POSTPONED;
         if (needed && (got = bring_in(all, needed)) == PROBE_PASSED)
             got = stand_in_if_missing(all, needed);
+        user->has_met_failure |= needed && needed->has_met_failure;
     }
     return got;
 }
 
-/* PROBE_DISTURBED means that the helper was lost, and that one more guest is absent. */
+/* PROBE_DISTURBED means that the helper was lost, and that one more guest or stand-in is absent. */
 static probe_outcome bring_in(company *all, guest *g)
 {
     if (g->is_absent || g->helper == current_helper(all))
         return PROBE_PASSED;
     g->helper = current_helper(all);
-    probe_outcome got = bring_in_needs(all, g->file->manifest);
+    probe_outcome got = bring_in_needs(all, g);
     if (got != PROBE_PASSED)
         return got;
     got = load(all, g, PROBE_REPEATING);
     if (got == PROBE_POSTPONED || got == PROBE_UNAVAILABLE)
         return got;
     g->is_absent = g->helper != current_helper(all);
-    all->has_met_failure |= g->is_absent || got == PROBE_HOOK_FAILED;
+    g->has_met_failure |= g->is_absent;
+    if (g->has_met_failure)
+        all->troubled |= libraries_of(g->file);
     return g->is_absent ? PROBE_DISTURBED : PROBE_PASSED;
 }
 
@@ -340,7 +353,7 @@ probe_outcome company_try(company *all, const entry *e, const probe **asked)
         if (got == PROBE_PASSED)
             got = bring_in_users(all, libraries_of(e->file));
         if (got == PROBE_PASSED)
-            got = bring_in_needs(all, e->file->manifest);
+            got = bring_in_needs(all, newcomer);
     } while (got == PROBE_DISTURBED);
     if (got != PROBE_PASSED)
         return got;

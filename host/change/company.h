@@ -38,8 +38,9 @@ bool company_lacks_a_member(const company *all, const entry *e);
 /* Loads the entry after its company and its needs. Gives the probe, to show how that went. */
 probe_outcome company_try(company *all, const entry *e, const probe **asked);
 
-/* Whether a plugin that it has loaded for another's sake has failed, or died. */
-bool company_has_met_failure(const company *all);
+/* After company_try: whether the entry, one of its needs or a user of its libraries has failed in
+ * the helper, for a reason of its own. */
+bool company_has_met_failure(const company *all, const entry *e);
 
 /* Adds an entry that is about to be loaded. False with an error. */
 bool company_admit(company *all, const entry *e);

@@ -53,7 +53,7 @@ static void store_again_if_lost(const plugin_file *file)
         store_keep(file);
 }
 
-/* A build keeps the file that it came from, even if that is written again with the same bytes. */
+/* `file` may be a newer record of the same bytes than the build's own, so both get a spare. */
 bool history_secure_file(plugin_file *file)
 {
     for (const plugin *p = plugins_first(); p; p = p->hh.next) {

@@ -19,8 +19,8 @@ static inline const entry *application_before(const catalogue *c, const applicat
 /* Whether the helper is left without a plugin that it was asked to load. */
 static inline bool did_not_get_through(probe_outcome got)
 {
-    return got == PROBE_CUT_SHORT || got == PROBE_HOOK_FAILED || got == PROBE_FATAL ||
-           got == PROBE_REJECTED;
+    return got == PROBE_CUT_SHORT || got == PROBE_HOOK_LACKING || got == PROBE_HOOK_FAILED ||
+           got == PROBE_FATAL || got == PROBE_REJECTED;
 }
 
 /* Loads a plugin in the helper, or declares an application there. */

@@ -46,8 +46,8 @@ static subject *subject_of(const round_of_loads *r, const entry *e)
 /* Whether the load has done no harm, however far it got. */
 static bool has_survived(probe_outcome got)
 {
-    return got == PROBE_PASSED || got == PROBE_CUT_SHORT || got == PROBE_HOOK_FAILED ||
-           got == PROBE_NOT_LOADED;
+    return got == PROBE_PASSED || got == PROBE_CUT_SHORT || got == PROBE_HOOK_LACKING ||
+           got == PROBE_HOOK_FAILED || got == PROBE_NOT_LOADED;
 }
 
 static probe_outcome load_one(round_of_loads *r, const entry *e, probe_manner manner)
@@ -150,7 +150,7 @@ static probe_outcome try_in_company(round_of_loads *r, const entry *e)
     const probe *among_others;
     probe_outcome got = company_try(r->company, e, &among_others);
     subject_of(r, e)->has_met_failure |=
-        got == PROBE_HOOK_FAILED || company_has_met_failure(r->company);
+        got == PROBE_HOOK_LACKING || company_has_met_failure(r->company, e);
     bool has_died = got == PROBE_FATAL || got == PROBE_DISTURBED;
     if (!has_died && !(has_survived(got) && among_others->complaints.count))
         return got;
@@ -224,7 +224,7 @@ static probe_outcome judge(round_of_loads *r, const entry *e, digest key)
     if ((has_just_passed && r->purpose == PROBE_TO_LOAD) || (uses_cache && cache_has_passed(key)))
         return PROBE_PASSED;
     probe_outcome got = has_company ? try_in_company(r, e) : try_hook(r, e);
-    if (got != PROBE_PASSED && got != PROBE_CUT_SHORT && got != PROBE_HOOK_FAILED)
+    if (!has_survived(got) || got == PROBE_NOT_LOADED)
         return got;
     e->file->passed_in = r->examination->serial;
     e->file->passed_as = key;

@@ -222,10 +222,12 @@ static probe_outcome ask(probe *p, const question *q, file_bytes *payload)
     p->complaints = printed_complaints(&p->helper.process);
     if (reply.answer == PROBE_DONE)
         return PROBE_PASSED;
-    if (reply.answer == PROBE_STOPPED)
+    if (reply.answer == PROBE_LACKING)
+        return PROBE_HOOK_LACKING;
+    if (reply.answer == PROBE_STOPPED) {
         probe_stop(p);
-    if (reply.answer == PROBE_STOPPED || reply.answer == PROBE_LACKING)
         return PROBE_CUT_SHORT;
+    }
     repeat_helpers_error((const char *)payload->data, reply);
     if (reply.answer == PROBE_SHORT)
         return unavailable(p, EAGAIN);

@@ -9,7 +9,8 @@
 
 typedef enum probe_outcome {
     PROBE_PASSED,
-    PROBE_CUT_SHORT, /* it has passed as far as something that only the host has */
+    PROBE_CUT_SHORT,    /* it has passed as far as a stand-in's code; the helper has ended */
+    PROBE_HOOK_LACKING, /* it has failed, perhaps for want of something that only the host has */
     /* The rest leave an error that says why. */
     PROBE_HOOK_FAILED, /* as it probably will in the host, which is the judge of that */
     PROBE_REJECTED,    /* its descriptors are wrong, or no copy can be made */

@@ -142,7 +142,7 @@ START_TEST(state_waits_for_a_vanished_file_but_goes_with_the_section)
     ASSERT_OK(tenon_rescan());
     ASSERT_HAS(CALL_FAILS("admin.count"), "tenon.ini:4: 'admin' is from 'auth', but no plugin");
     install("");
-    ASSERT_REFUSED(tenon_reload("admin"), "the last scan found no file for it; put that back");
+    ASSERT_REFUSED(tenon_reload("admin"), "the last scan found no file for it; a rescan loads it");
     ASSERT_OK(tenon_rescan());
     ck_assert_int_eq(CALL_INT("admin.count"), 201);
     ASSERT_OK(edit_config(""));

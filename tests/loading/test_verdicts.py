@@ -136,12 +136,14 @@ def test_a_hook_can_rely_on_a_need_whose_own_cannot_run_twice(sandbox, trouble, 
 
 WANTS_DATA = """#include <stdlib.h>
 #include <unistd.h>
-TENON_ON_LOAD() { if (access("data", F_OK) != 0) tenon_fail("no data"); else %s; }"""
+TENON_ON_LOAD() { if (access("data", F_OK) != 0) tenon_fail_as(KIND, "no data"); else %s; }"""
 
 
+@pytest.mark.parametrize("failing, kind", [
+    ("n", "TENON_FAILED"), ("p", "TENON_FAILED"), ("p", "TENON_ERROR_NOT_FOUND")])
 @pytest.mark.parametrize("flags", ["", "-Wl,--no-as-needed -lz"], ids=["alone", "in company"])
-@pytest.mark.parametrize("failing", ["n", "p"])
-def test_a_hook_is_probed_again_once_a_failure_is_out_of_its_way(sandbox, failing, flags):
+def test_a_hook_is_probed_again_once_a_failure_is_out_of_its_way(sandbox, failing, kind, flags):
+    flags += f" -DKIND={kind}"
     hooks = {"n": (WANTS_DATA % "{}", ABORTS_IF_IT_CAN_CALL % "n.v"),
              "p": ("", WANTS_DATA % "abort()")}[failing]
     plugin(sandbox, "return 1;", hooks[0], flags, "plugins/n.so", name="n")
@@ -149,3 +151,52 @@ def test_a_hook_is_probed_again_once_a_failure_is_out_of_its_way(sandbox, failin
     assert "no data" in sandbox.tenon("call", "p.v", status=1).stderr
     (sandbox.path / "data").touch()
     assert "crashed with SIGABRT" in sandbox.tenon("call", "p.v", status=1).stderr
+
+
+STARTS = '#include <tenon_host.h>\nint main(void) { return tenon_start("tenon.ini"); }'
+
+
+def test_a_failed_hook_costs_the_users_of_other_libraries_no_probe(sandbox):
+    counts = 'TENON_ON_LOAD() { FILE *log = fopen("runs", "a"); fputc(46, log); fclose(log); }'
+    hooks = {"a": 'TENON_ON_LOAD() { tenon_fail("no"); }', "p": "#include <stdio.h>\n" + counts}
+    for library, names in ("libx.so", "ab"), ("liby.so", "cp"):
+        compile_shared(sandbox, "int unused;", library)
+        for name in names:
+            plugin(sandbox, "return 1;", hooks.get(name, ""), f"-Wl,--no-as-needed -L. -l:{library}",
+                   f"plugins/{name}.so", name=name)
+    sandbox.env["LD_LIBRARY_PATH"] = str(sandbox.path)
+    application(sandbox, STARTS)
+    for _ in range(3):
+        (sandbox.path / "runs").write_text("")
+        sandbox.run("./main")
+    assert (sandbox.path / "runs").read_text() == "."
+
+
+def test_a_hook_that_lacks_a_function_runs_once_in_each_helper(sandbox):
+    starts_a_thread = """#include <pthread.h>
+        #include <unistd.h>
+        static void *idle(void *unused) { pause(); return unused; }
+        TENON_ON_LOAD() { pthread_t thread; pthread_create(&thread, NULL, idle, NULL); }"""
+    runs_once = """#include <assert.h>
+        TENON_ON_LOAD() {
+            static int runs;
+            assert(!runs++);
+            if (tenon_call(tenon_find("absent"), NULL, 0, NULL)) tenon_propagate();
+        }"""
+    plugin(sandbox, "return 1;", starts_a_thread, output="plugins/n.so", name="n")
+    plugin(sandbox, "return 2;", runs_once, fields=', .needs = "n"')
+    said = sandbox.tenon("call", "p.v", status=1).stderr
+    assert "absent" in said and "crashed" not in said
+
+
+def test_a_stand_in_does_not_run_the_constructors_again(sandbox):
+    compile_shared(sandbox, "#include <assert.h>\nvoid enrol(int who) { static int seen[2]; "
+                   "assert(!seen[who]++); }", "libroll.so")
+    sandbox.env["LD_LIBRARY_PATH"] = str(sandbox.path)
+    enrols = "void enrol(int);\n" + PLACES[0] + " { enrol(%d); }\n"
+    relies = (ABORTS_IF_IT_CAN_CALL % "n.v").replace("!", "")
+    plugin(sandbox, "return 1;", enrols % 0 + ONLY_IN_THE_HOST["fails"][0], "-L. -lroll",
+           "plugins/n.so", name="n")
+    plugin(sandbox, "return 2;", enrols % 1 + relies, "-L. -lroll", "p.so", ', .needs = "n"')
+    script = 'n.v() os.execute("touch started; rm -r cache") print(pcall(tenon.load, "p.so"))'
+    assert lua(sandbox, script).stdout.startswith("true")
