@@ -162,8 +162,8 @@ def test_a_failed_hook_costs_the_users_of_other_libraries_no_probe(sandbox):
     for library, names in ("libx.so", "ab"), ("liby.so", "cp"):
         compile_shared(sandbox, "int unused;", library)
         for name in names:
-            plugin(sandbox, "return 1;", hooks.get(name, ""), f"-Wl,--no-as-needed -L. -l:{library}",
-                   f"plugins/{name}.so", name=name)
+            plugin(sandbox, "return 1;", hooks.get(name, ""),
+                   f"-Wl,--no-as-needed -L. -l:{library}", f"plugins/{name}.so", name=name)
     sandbox.env["LD_LIBRARY_PATH"] = str(sandbox.path)
     application(sandbox, STARTS)
     for _ in range(3):
