@@ -152,7 +152,9 @@ static probe_outcome try_in_company(round_of_loads *r, const entry *e)
     subject_of(r, e)->has_met_failure |=
         got == PROBE_HOOK_LACKING || company_has_met_failure(r->company, e);
     bool has_died = got == PROBE_FATAL || got == PROBE_DISTURBED;
-    if (!has_died && !(has_survived(got) && among_others->complaints.count))
+    /* Among others it may have met an earlier build of a need, and alone it may get further. */
+    bool has_failed = got == PROBE_HOOK_LACKING || got == PROBE_HOOK_FAILED;
+    if (!has_died && !has_failed && !(has_survived(got) && among_others->complaints.count))
         return got;
     probe *p = &r->examination->probe;
     probe_stop(p);

@@ -200,3 +200,16 @@ def test_a_stand_in_does_not_run_the_constructors_again(sandbox):
     plugin(sandbox, "return 2;", enrols % 1 + relies, "-L. -lroll", "p.so", ', .needs = "n"')
     script = 'n.v() os.execute("touch started; rm -r cache") print(pcall(tenon.load, "p.so"))'
     assert lua(sandbox, script).stdout.startswith("true")
+
+
+def test_a_hook_is_probed_with_the_build_of_its_need_that_will_serve(sandbox):
+    linked = "-Wl,--no-as-needed -lz"
+    box = 'TENON_TYPE(box, (int64_t content[SIZE];), .plugin = "n", .version = 1);\n'
+    plugin(sandbox, "return 1;", box, linked + " -DSIZE=1", "plugins/n.so", name="n")
+    plugin(sandbox, "return 2;", box, "-DSIZE=2", "n.so", name="n")
+    plugin(sandbox, "return 3;", box + ONLY_AT_FIRST, linked + " -DSIZE=2", "p.so",
+           ', .needs = "n"')
+    said = lua(sandbox, """n.v()
+        os.execute("touch started; mv n.so plugins")
+        print(pcall(tenon.load, "plugins/n.so", "p.so"))""").stdout
+    assert "crashed with SIGABRT" in said
