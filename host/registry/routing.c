@@ -236,18 +236,22 @@ static __attribute__((noinline)) tenon_status enter(call *c)
     return route(c, run_directly, run_directly_as_flagged, false);
 }
 
-/* The draw is not left to be scored at the end, since this call is its only entry. */
-ALWAYS_INLINE tenon_status enter_outermost(call *c, body *rival, tenon_packed direct, contest *own)
+/* Gives the random number that it has used up. */
+ALWAYS_INLINE uint64_t begin_outermost(contest *own, side drawn)
 {
     uint64_t random = mine.random;
-    uint32_t serial = __atomic_load_n(&own->serial, __ATOMIC_RELAXED);
-    side drawn = side_for(random, __atomic_load_n(&own->share, __ATOMIC_RELAXED));
     mine.random = after(random);
     mine.is_open = true;
     mine.count = 1;
     mine.draws[0] = (draw){own, .side = (uint8_t)drawn, .is_inside = true};
-    if (drawn == SIDE_NEITHER)
-        return end_outermost(direct(c->body, c->args, c->count, c->result), random, false);
+    return random;
+}
+
+/* The draw is not left to be scored at the end, since this call is its only entry. */
+static __attribute__((noinline)) tenon_status
+enter_scored(call *c, body *rival, tenon_packed direct, contest *own, uint32_t serial, side drawn)
+{
+    uint64_t random = begin_outermost(own, drawn);
     vigil *kept = vigil_begin(own, drawn);
     tenon_status status = drawn == SIDE_NEW ? run_as_rival(c, rival, run_directly_as_flagged)
                                             : direct(c->body, c->args, c->count, c->result);
@@ -261,6 +265,7 @@ ALWAYS_INLINE tenon_status enter_outermost(call *c, body *rival, tenon_packed di
     return end_outermost(status, random, false);
 }
 
+/* Most calls are for neither side, and those need no `call` and few registers. */
 ALWAYS_INLINE tenon_status enter_by_shortest_way(body *b, const tenon_value *args, size_t count,
                                                  tenon_value *result, unsigned flags)
 {
@@ -268,8 +273,14 @@ ALWAYS_INLINE tenon_status enter_by_shortest_way(body *b, const tenon_value *arg
     tenon_packed direct = __atomic_load_n(&b->direct, __ATOMIC_SEQ_CST);
     if (__builtin_expect(mine.is_open || !rival || rival == &no_body || !direct || !mine.random, 0))
         return enter(&(call){b, args, count, result, .flags = flags});
-    return enter_outermost(&(call){b, args, count, result, .flags = flags}, rival, direct,
-                           __atomic_load_n(&b->provider->contest, __ATOMIC_RELAXED));
+    contest *own = __atomic_load_n(&b->provider->contest, __ATOMIC_RELAXED);
+    uint32_t serial = __atomic_load_n(&own->serial, __ATOMIC_RELAXED);
+    side drawn = side_for(mine.random, __atomic_load_n(&own->share, __ATOMIC_RELAXED));
+    if (drawn != SIDE_NEITHER)
+        return enter_scored(&(call){b, args, count, result, .flags = flags}, rival, direct, own,
+                            serial, drawn);
+    uint64_t random = begin_outermost(own, SIDE_NEITHER);
+    return end_outermost(direct(b, args, count, result), random, false);
 }
 
 tenon_status routing_enter(void *target, const tenon_value *args, size_t count, tenon_value *result)
