@@ -302,8 +302,41 @@ def test_the_host_is_asked_once_for_a_change_however_many_plugins_it_has(sandbox
         tenon.reload("hello")
         tenon.register("app.same", lambda x: x)
         assert asked.count("tenon.plugins") == 1 and fn.copy19.add(1, 2) == 103
-        now = tenon._description.latest
+        now = tenon._host.describe()
         assert now["builds"] != before and list(now["registered"]) == [("", "app.same")]
+    """)
+
+
+def test_what_is_written_for_workers_grows_with_the_registrations(sandbox):
+    run(sandbox, """
+        import marshal
+        tenon.start("tenon.ini")
+        sizes, dumps = [], marshal.dumps
+        marshal.dumps = lambda record: sizes.append(len(dumps(record))) or dumps(record)
+        for i in range(500):
+            tenon.register(f"app.f{i}", abs)
+        assert sum(sizes) < 6 * len(dumps(tenon._host.describe()))
+    """)
+
+
+def test_a_pool_hears_of_each_registration_among_many(sandbox):
+    run(sandbox, """
+        import concurrent.futures, multiprocessing
+        tenon.start("tenon.ini")
+        with concurrent.futures.ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
+            there = lambda *call: pool.submit(*call).result()
+            assert there(root, 4.0) == 2
+            for i in range(100):
+                tenon.register(f"app.f{i}", abs)
+                tenon.register("sqrt", lambda x: -1.0, override=True)
+                assert "cannot follow" in refusal(there, root, 4.0)
+                tenon.remove("sqrt")
+                assert there(root, 4.0) == 2
+            tenon.register("sqrt", lambda x: -1.0, override=True)
+            with multiprocessing.get_context("fork").Pool(1) as inheriting:
+                assert inheriting.apply(root, [4.0]) == -1
+                tenon.remove("sqrt")
+                assert inheriting.apply(root, [4.0]) == 2
     """)
 
 

@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 bool is_follower;
 size_t plain_call_limit = FEW_ARGUMENTS + 1;
@@ -12,8 +13,9 @@ size_t plain_call_limit = FEW_ARGUMENTS + 1;
 /* The host is known to be right while these two are equal. */
 static uint64_t doubts = 1, doubts_settled;
 
-/* The first byte of the parent's description, which the parent sets once it has a newer one. */
+/* The last byte of the parent's description, which the parent sets once it has more to say. */
 static const atomic_char *superseded;
+static void *superseded_page;
 
 static size_t calls;
 static _Thread_local size_t own_calls;
@@ -21,7 +23,7 @@ static _Thread_local size_t own_calls;
 static void forget_description(void)
 {
     if (superseded)
-        munmap((void *)superseded, 1);
+        munmap(superseded_page, 1);
     superseded = NULL;
     doubts++;
 }
@@ -83,16 +85,19 @@ static PyObject *following_calls(PyObject *Py_UNUSED(module), PyObject *Py_UNUSE
     return PyLong_FromSize_t(calls);
 }
 
-static PyObject *watch_description(PyObject *Py_UNUSED(module), PyObject *argument)
+static PyObject *watch_description(PyObject *Py_UNUSED(module), PyObject *args)
 {
     int descriptor;
-    if (!PyArg_Parse(argument, "i", &descriptor))
+    Py_ssize_t offset;
+    if (!PyArg_ParseTuple(args, "in", &descriptor, &offset))
         return NULL;
-    void *first_byte = mmap(NULL, 1, PROT_READ, MAP_SHARED, descriptor, 0);
-    if (first_byte == MAP_FAILED)
+    Py_ssize_t within_page = offset % sysconf(_SC_PAGESIZE);
+    atomic_char *page = mmap(NULL, 1, PROT_READ, MAP_SHARED, descriptor, offset - within_page);
+    if (page == MAP_FAILED)
         return PyErr_SetFromErrno(PyExc_OSError);
     forget_description();
-    superseded = first_byte;
+    superseded_page = page;
+    superseded = page + within_page;
     Py_RETURN_NONE;
 }
 
@@ -137,7 +142,7 @@ int following_init(PyObject *module)
         {"follow", follow, METH_NOARGS, NULL},
         {"doubt", doubt, METH_NOARGS, NULL},
         {"following_calls", following_calls, METH_NOARGS, NULL},
-        {"watch_description", watch_description, METH_O, NULL},
+        {"watch_description", watch_description, METH_VARARGS, NULL},
         {"description_is_current", description_is_current, METH_NOARGS, NULL},
         {"catalogue_version", catalogue_version, METH_NOARGS, NULL},
         {"ask", ask, METH_VARARGS, NULL},

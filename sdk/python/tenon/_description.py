@@ -1,8 +1,11 @@
 """What another process needs to know to run the same host, and where a child process finds it.
 
 The description is kept in a file in memory, which children open through /proc. So it reaches
-those that began before the host did, and leaves nothing in the environment or on disk. Its first
-byte, which they keep mapped, is set once another file has taken its place.
+those that began before the host did, and leaves nothing in the environment or on disk.
+
+The file holds a whole description, and then an amendment for each later registration. One byte
+follows each of those records. It is set once there is a next record, or another file has taken
+this one's place. Children keep the last such byte mapped.
 """
 
 import marshal
@@ -14,6 +17,7 @@ from . import _native
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from io import BufferedReader
     from typing import Any, Callable
 
     # origin: which process it describes
@@ -34,26 +38,17 @@ if TYPE_CHECKING:
 _LABEL = "tenon-host"
 _LOCAL_KEYS = {"plugin_dir", "trusted_dir", "cache_dir", "state_dir", "include", "control", "watch"}
 
-latest: "Description" = {}
+latest: "Description" = {}  # without the amendments
+changes = 0  # with them
 registered: "dict[Key, tuple[Any, ...]]" = {}
 withdrawn: "dict[Key, tuple[str, str]]" = {}
 inline_files: "dict[str, str]" = {}  # by content hash; a build that is rolled back to has its own
 followers: "list[Callable[[Description], None]]" = []  # told of each before it is the latest
 origin = os.urandom(8)
 _published: "tuple[int, int] | None" = None  # the descriptor and its inode
+_amendments = 0
 _asked: "tuple[int, Description]" = -1, {}  # a version of the catalogue, and the host's answer
 _lock = RLock()
-
-
-def note_added(key: "Key", definition: "tuple[str, str]", is_needed: bool) -> None:
-    registered[key] = definition, origin, os.urandom(8), is_needed
-    withdrawn.pop(key, None)
-
-
-def note_removed(key: "Key") -> None:
-    definition, _, _, is_needed = registered.pop(key, (None, None, None, False))
-    if definition and is_needed:
-        withdrawn[key] = definition
 
 
 def _build_in(row: "dict[str, Any]") -> "Build":
@@ -73,13 +68,17 @@ def _ask_host() -> "Description":
     return {"rules": rules, "builds": builds, "trials": trials}
 
 
+def _registrations() -> "Description":
+    return {"registered": dict(registered), "withdrawn": dict(withdrawn)}
+
+
 def _describe(configuration: "Any") -> "Description":
     global _asked
-    # Asking takes time for each plugin, and this runs for every event, registration and pickle.
+    # Asking takes time for each plugin, and this runs for every event and pickle.
     if (version := _native.catalogue_version()) != _asked[0]:
         _asked = version, _ask_host()
     return {"origin": origin, "version": _native.version, "configuration": configuration,
-            **_asked[1], "registered": dict(registered), "withdrawn": dict(withdrawn)}
+            **_asked[1], **_registrations()}
 
 
 def _is_still_open(descriptor: int, inode: int) -> bool:
@@ -90,20 +89,37 @@ def _is_still_open(descriptor: int, inode: int) -> bool:
         return False
 
 
+def _append(descriptor: int, record: "Any") -> None:
+    with open(descriptor, "ab", closefd=False) as file:
+        file.write(marshal.dumps(record) + b"\0")
+
+
+def _mark_outdated(descriptor: int, size: int) -> None:
+    os.pwrite(descriptor, b"\1", size - 1)
+
+
 def _publish(description: "Description") -> None:
-    global _published
-    descriptor = _native.memory_file(_LABEL)
-    with open(descriptor, "wb", closefd=False) as file:
-        file.write(b"\0" + marshal.dumps(description))
+    global _published, _amendments
+    descriptor, _amendments = _native.memory_file(_LABEL), 0
+    _append(descriptor, description)
     # It keeps one number, so that a worker that is looking through them cannot miss it.
     if _published and _is_still_open(*_published):
         earlier = os.dup(_published[0])
         os.dup2(descriptor, _published[0], inheritable=False)
         os.close(descriptor)
-        os.pwrite(earlier, b"\1", 0)
+        _mark_outdated(earlier, os.fstat(earlier).st_size)
         os.close(earlier)
         descriptor = _published[0]
     _published = descriptor, os.fstat(descriptor).st_ino
+
+
+def _announce() -> None:
+    global changes
+    changes += 1
+    _native.doubt()
+    # Some versions of Dask keep a function's pickle, and with it an older description.
+    getattr(sys.modules.get("distributed.worker"), "cache_dumps", {}).clear()
+    getattr(sys.modules.get("dask.base"), "function_cache", {}).clear()
 
 
 def refresh(configuration: "Any") -> "Description":
@@ -111,18 +127,45 @@ def refresh(configuration: "Any") -> "Description":
     global latest
     with _lock:
         now = _describe(configuration) if configuration else {}
-        if now != latest:
+        if now != latest or _amendments:
             _publish(now)
             try:
                 for follower in list(followers):
                     follower(now)
             finally:
                 latest = now
-                _native.doubt()
-                # Some versions of Dask keep a function's pickle, and with it an older description.
-                getattr(sys.modules.get("distributed.worker"), "cache_dumps", {}).clear()
-                getattr(sys.modules.get("dask.base"), "function_cache", {}).clear()
+                _announce()
         return latest
+
+
+def _amend(key: "Key", configuration: "Any") -> None:
+    """Writing the whole description for each registration would take quadratic time."""
+    global _amendments
+    has_room = latest and _amendments < len(latest["registered"])
+    if followers or not has_room or not _published or not _is_still_open(*_published):
+        refresh(configuration)
+        return
+    size = os.fstat(_published[0]).st_size
+    _append(_published[0], (key, registered.get(key), withdrawn.get(key)))
+    _mark_outdated(_published[0], size)
+    _amendments += 1
+    _announce()
+
+
+def note_added(key: "Key", definition: "tuple[str, str]", is_needed: bool,
+               configuration: "Any") -> None:
+    with _lock:
+        registered[key] = definition, origin, os.urandom(8), is_needed
+        withdrawn.pop(key, None)
+        _amend(key, configuration)
+
+
+def note_removed(key: "Key", configuration: "Any") -> None:
+    with _lock:
+        definition, _, _, is_needed = registered.pop(key, (None, None, None, False))
+        if definition and is_needed:
+            withdrawn[key] = definition
+        _amend(key, configuration)
 
 
 def is_starting_up() -> bool:
@@ -158,14 +201,24 @@ def parent_id() -> "int | None":
 _seen: "tuple[int, Description]" = 0, {}  # a parent, and the last description read from it
 
 
+def _read(file: "BufferedReader") -> "Description":
+    description: "Description" = marshal.load(file)
+    while file.read(1) == b"\1" and file.peek(1):
+        key, *entries = marshal.load(file)
+        for table, entry in zip(("registered", "withdrawn"), entries):
+            description[table].pop(key, None)
+            if entry:
+                description[table][key] = entry
+    _native.watch_description(file.fileno(), file.tell() - 1)
+    return description
+
+
 def _read_from(folder: str) -> "Description | None":
     for path in (folder + number for number in sorted(os.listdir(folder), key=int)):
         try:
             if os.readlink(path) == f"/memfd:{_LABEL} (deleted)":
                 with open(path, "rb") as file:
-                    description: "Description" = marshal.loads(file.read()[1:])
-                    _native.watch_description(file.fileno())
-                return description
+                    return _read(file)
         except (OSError, EOFError):  # closed meanwhile, or a successor that is being written
             continue
     return None
@@ -195,7 +248,7 @@ def _after_fork() -> None:
     inherited, _published = _published, None
     if inherited and _is_still_open(*inherited):
         os.close(inherited[0])
-    _publish(latest)
+    _publish(latest and latest | _registrations())
     # Only a child of multiprocessing runs these, once it knows its parent.
     if util := sys.modules.get("multiprocessing.util"):
         util.register_after_fork(_native, lambda native: native.follow())

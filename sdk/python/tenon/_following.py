@@ -20,7 +20,7 @@ class _Gate:
     def __init__(self) -> None:
         self.changed = threading.Condition()
         self.wanted: "_description.Description" = {}
-        self.reached: "_description.Description" = {}
+        self.reached_at = -1  # a count of this process's changes
         self.has_registrations = False
         self.sent_calls = 0
         self.thread = threading.local()
@@ -143,14 +143,14 @@ def _reach(wanted: "_description.Description", *, for_call: bool) -> None:
     """Needs the gate's lock. Short of a call, a module may be about to register what is missing."""
     gate = _gate
     _wait_for_turn(wanted)
-    if gate.wanted != wanted or gate.reached is not _description.latest:
-        gate.wanted, gate.reached, gate.has_registrations = {}, {}, False
+    if gate.wanted != wanted or gate.reached_at != _description.changes:
+        gate.wanted, gate.reached_at, gate.has_registrations = {}, -1, False
         _native.doubt()
         _follow(wanted)
-        gate.wanted, gate.reached = wanted, _description.latest
+        gate.wanted, gate.reached_at = wanted, _description.changes
     if for_call and not gate.has_registrations:
         _follow_registrations(wanted)
-        gate.reached, gate.has_registrations = _description.latest, True
+        gate.reached_at, gate.has_registrations = _description.changes, True
 
 
 def catch_up(wanted: "_description.Description") -> None:

@@ -117,8 +117,7 @@ def implement(
     _native.register_together(_native.closure(stage))
     members = [(member, *definition_of(method)) for member, method in methods.items()]
     definition = definition_of(implementation, rank, *members)
-    _description.note_added((interface, prefix), definition, True)
-    _host.describe()
+    _description.note_added((interface, prefix), definition, True, _host.running)
     return implementation
 
 
@@ -126,5 +125,4 @@ def unimplement(interface: str, implementation: object) -> None:
     """Undoes `implement`, given the name, or else the class or object that it was named after."""
     name = implementation if isinstance(implementation, str) else _name_of(implementation)
     _native.register_together(_native.closure(lambda: _stage_withdrawal(interface, name)))
-    _description.note_removed((interface, name))
-    _host.describe()
+    _description.note_removed((interface, name), _host.running)

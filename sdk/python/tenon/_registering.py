@@ -54,16 +54,14 @@ def register(
         _native.register_together(_native.closure(replace))
     else:
         _native.register(name, function, override)
-    _description.note_added(("", name), definition, bool(override))
-    _host.describe()
+    _description.note_added(("", name), definition, bool(override), _host.running)
     return callable
 
 
 def remove(name: str) -> None:
     """Undoes `register`. The provider that it overrode, if any, serves again."""
     _native.remove(name)
-    _description.note_removed(("", name))
-    _host.describe()
+    _description.note_removed(("", name), _host.running)
 
 
 def subscribe(listener: "Callable[[str, str, str], object]") -> "Callable[[], None]":
