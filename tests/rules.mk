@@ -6,7 +6,8 @@ PACKAGES_lint += check clang-format clang-tidy flake8 mypy lua-check shellcheck
 
 ALL_SUITES := $(basename $(notdir $(wildcard tests/host/*.c)))
 # No sanitizer runs under a cap on memory, and these suites start no threads to watch.
-ONE_THREAD := allocations application arrays learning loading_cache loading_files out_of_memory plan policy
+ONE_THREAD := allocations application arrays learning loading_cache loading_files out_of_memory plan policy \
+    trial_rule
 ALL_SUITES := $(filter-out $(if $(SANITIZE),limits) $(if $(findstring thread,$(SANITIZE)),$(ONE_THREAD)), \
     $(ALL_SUITES))
 # The protocol suites need a checked build's checkpoints, and litmus needs code at full speed.

@@ -220,19 +220,37 @@ tenon_status host_begin(const char *wish)
     return status;
 }
 
-/* Each plugin is finished before those it needs go, so its hooks can still call them. */
-static void remove_and_reclaim(plugin *p)
+static const plugin_file *origin_served_by(const plugin *p)
 {
-    if (p->serving && p->serving->backend->is_permanent)
-        return;
+    return p && p->serving ? plugin_file_origin(p->serving->file) : NULL;
+}
+
+/* Removes the last of `count` plugins, and returns how many are left. Each plugin is finished
+ * before those it needs go, so its hooks can still call them. Neighbours that are instances of one
+ * file go together, since each change has to list all that remain of an interface's
+ * implementations. */
+static size_t remove_last(plugin **plugins, size_t count)
+{
+    const plugin *last = plugins[count - 1];
+    if (!last || (last->serving && last->serving->backend->is_permanent))
+        return count - 1;
+    const plugin_file *shared = origin_served_by(last);
     transaction t;
     transaction_open(&t, catalogue_current()->config);
-    note *n = note_for(&t, p); /* a transaction's first cannot fail */
-    n->is_dismissed = true;
-    stage_removal(&t, n);
+    /* A transaction's first note cannot fail. */
+    size_t left = count;
+    while (note_for(&t, plugins[left - 1]) && --left > 0)
+        if (!shared || origin_served_by(plugins[left - 1]) != shared)
+            break;
+    for (size_t i = left; i < count; i++) {
+        note *n = note_find(&t, plugins[i]);
+        n->is_dismissed = true;
+        stage_removal(&t, n);
+    }
     transaction_publish(&t);
     change_end();
     long_lock_take(&change_lock);
+    return left;
 }
 
 static void shut_required_interfaces(void)
@@ -250,14 +268,13 @@ static void remove_plugins(void)
     EACH (e, c->entries)
         if (order && entry_is_active(e))
             order[e->outcome.position] = e->file->plugin;
-    for (size_t i = c->entries.count; order && i-- > 0;)
-        if (order[i])
-            remove_and_reclaim(order[i]);
+    for (size_t left = order ? c->entries.count : 0; left > 0;)
+        left = remove_last(order, left);
     free(order);
     /* Those whose state outlived their file, or all if there was no memory to put them in order. */
     for (plugin *p = plugins_first(); p; p = p->hh.next)
         if (p->serving || p->keeps_data)
-            remove_and_reclaim(p);
+            remove_last(&p, 1);
 }
 
 static void forget_configuration(void)

@@ -170,6 +170,16 @@ START_TEST(an_instance_can_be_added_while_the_sources_newest_file_is_refused)
 }
 END_TEST
 
+START_TEST(a_stop_unloads_instances_in_reverse_order_and_before_what_they_need)
+{
+    install("-DLOGS_AT_UNLOAD -DNEEDS='\"zone\"'");
+    build_plugin("instanced.c", "-DLOGS_AT_UNLOAD -DNAME=zone", "plugins/zone.so");
+    start_host(ADMIN "[plugin guest]\nfrom = auth\n[overrides]\nlevel = auth\n");
+    tenon_stop();
+    ASSERT_HAS(logged(), "guest: goes\nauth: goes\nadmin: goes\nzone: goes\n");
+}
+END_TEST
+
 START_TEST(each_instance_is_probed_with_its_own_settings)
 {
     install("");
@@ -344,6 +354,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_rebuild_reaches_all_or_none, 0, 6);
     tcase_add_test(tests, an_instance_is_reloaded_and_unloaded_alone_and_forced_with_its_source);
     tcase_add_test(tests, state_waits_for_a_vanished_file_but_goes_with_the_section);
+    tcase_add_test(tests, a_stop_unloads_instances_in_reverse_order_and_before_what_they_need);
     tcase_add_test(tests, each_instance_is_probed_with_its_own_settings);
     tcase_add_loop_test(tests, a_mistake_is_placed_by_file_and_line, 0, COUNT(mistakes));
     tcase_add_test(tests, a_plugin_and_an_instance_cannot_share_a_name);
