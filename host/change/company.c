@@ -6,6 +6,7 @@
 #include "change/probe_guests.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_NAMED = 3 };
 
@@ -14,12 +15,14 @@ typedef struct guest {
     plugin_file *file;
     const footprint *footprint; /* NULL if this process has yet to load it */
     const text_buffer *settings;
+    struct guest *previous;   /* the member of the same plugin that the helper gets first */
     unsigned helper;          /* the last one that loaded it, counted from 1 */
     bool is_absent;           /* it cannot be loaded there, so the others do without it */
     probe_outcome got;        /* when it was last loaded */
     unsigned stand_in_helper; /* the last one that was given its stand-in */
     bool stand_in_is_absent;
     bool has_met_failure; /* its own, or of a need */
+    bool may_be_misled;   /* see company_may_have_misled */
     copy copy;            /* of an earlier build that failed; its stand-in must not map another */
 } guest;
 
@@ -86,8 +89,10 @@ static bool add_member(company *all, guest *g)
     EACH_BIT (bit, libraries_of(g->file))
         all->users[bit].sum += key.low;
     const entry *e = catalogue_chosen(all->catalogue, g->file->name);
-    if (e)
+    if (e) {
+        g->previous = all->latest[index_of(all, e)];
         all->latest[index_of(all, e)] = g;
+    }
     return true;
 }
 
@@ -200,6 +205,8 @@ static guest *guest_for(company *all, const entry *e)
     guest *g = &all->of_entries[index_of(all, e)];
     g->file = e->file;
     g->settings = &known->settings;
+    if (all->latest[index_of(all, e)] != g)
+        g->previous = all->latest[index_of(all, e)];
     return g;
 }
 
@@ -217,7 +224,12 @@ bool company_has_met_failure(const company *all, const entry *e)
            all->troubled & libraries_of(e->file);
 }
 
-void company_turn_away(company *all)
+bool company_may_have_misled(const company *all, const entry *e)
+{
+    return all->of_entries[index_of(all, e)].may_be_misled;
+}
+
+void company_end_helper(company *all)
 {
     probe_stop(&all->probe);
 }
@@ -247,7 +259,7 @@ static probe_outcome load(company *all, guest *g, probe_manner manner)
 {
     g->got = g->footprint ? load_copy(all, g, plugin_file_probe_task(g->file), manner)
                           : probe_bring(&all->probe, g->file, g->settings, manner);
-    g->has_met_failure |= g->got == PROBE_HOOK_FAILED;
+    g->has_met_failure |= is_a_failure(g->got);
     return g->got;
 }
 
@@ -268,25 +280,51 @@ static probe_outcome stand_in_if_missing(company *all, guest *g)
 
 static probe_outcome bring_in(company *all, guest *g);
 
-/* A plugin that links a library comes only as a member, or the helper would have it twice. */
-static probe_outcome bring_in_needs(company *all, guest *user)
+/* The guest that is the build which the catalogue wants, or else the plugin's last member, or NULL.
+ * A plugin that links a library comes only as a member: it is isolated, or yet to be tried. */
+static guest *guest_as_need(company *all, const entry *e)
+{
+    guest *latest = all->latest[index_of(all, e)];
+    for (guest *g = latest; g; g = g->previous)
+        if (plugin_files_are_one_build(g->file, e->file))
+            return g;
+    bool is_probed_alone =
+        may_be_probed(all, e->file) && (e->origin.bundled || !libraries_of(e->file));
+    bool can_come =
+        entry_is_active(e) && !e->failed && (is_probed_alone || e->file->backend->is_permanent);
+    return can_come ? guest_for(all, e) : latest;
+}
+
+/* The last build that the helper loads is the one that serves there. */
+static bool serves_as_wanted(company *all, const guest *g, const entry *e, const load_key *wanted)
+{
+    const guest *latest = all->latest[index_of(all, e)];
+    if (!g)
+        return !may_be_probed(all, e->file) || e->file->unprobed;
+    return (g == latest || g->previous == latest) && !g->may_be_misled &&
+           plugin_files_are_one_build(g->file, e->file) &&
+           g->settings->count == wanted->settings.count &&
+           memcmp(text_so_far(g->settings), text_so_far(&wanted->settings), g->settings->count) ==
+               0;
+}
+
+/* The plugin's earlier builds, and its needs. */
+static probe_outcome bring_in_forerunners(company *all, guest *user)
 {
     const manifest *m = user->file->manifest;
-    probe_outcome got = PROBE_PASSED;
+    probe_outcome got = user->previous ? bring_in(all, user->previous) : PROBE_PASSED;
     for (size_t i = 0; i < m->need_count && got == PROBE_PASSED; i++) {
         const entry *e = catalogue_chosen(all->catalogue, m->needs[i].plugin);
         if (!e)
             continue;
-        guest *needed = all->latest[index_of(all, e)];
-        bool is_probed_alone =
-            may_be_probed(all, e->file) && (e->origin.bundled || !libraries_of(e->file));
-        bool can_come =
-            entry_is_active(e) && !e->failed && (is_probed_alone || e->file->backend->is_permanent);
-        if (!needed && can_come && !(needed = guest_for(all, e)))
+        const load_key *wanted = entry_is_active(e) ? load_key_of(all->keys, e) : NULL;
+        if (!wanted && entry_is_active(e))
             return PROBE_POSTPONED;
+        guest *needed = guest_as_need(all, e);
         if (needed && (got = bring_in(all, needed)) == PROBE_PASSED)
             got = stand_in_if_missing(all, needed);
         user->has_met_failure |= needed && needed->has_met_failure;
+        user->may_be_misled |= !wanted || !serves_as_wanted(all, needed, e, wanted);
     }
     return got;
 }
@@ -297,7 +335,7 @@ static probe_outcome bring_in(company *all, guest *g)
     if (g->is_absent || g->helper == current_helper(all))
         return PROBE_PASSED;
     g->helper = current_helper(all);
-    probe_outcome got = bring_in_needs(all, g);
+    probe_outcome got = bring_in_forerunners(all, g);
     if (got != PROBE_PASSED)
         return got;
     got = load(all, g, PROBE_REPEATING);
@@ -353,7 +391,7 @@ probe_outcome company_try(company *all, const entry *e, const probe **asked)
         if (got == PROBE_PASSED)
             got = bring_in_users(all, libraries_of(e->file));
         if (got == PROBE_PASSED)
-            got = bring_in_needs(all, newcomer);
+            got = bring_in_forerunners(all, newcomer);
     } while (got == PROBE_DISTURBED);
     if (got != PROBE_PASSED)
         return got;

@@ -42,11 +42,15 @@ probe_outcome company_try(company *all, const entry *e, const probe **asked);
  * the helper, for a reason of its own. */
 bool company_has_met_failure(const company *all, const entry *e);
 
+/* After company_try: whether a plugin that the entry needs, directly or not, may have been missing
+ * in the helper, or have had another build or other settings than it will have here. */
+bool company_may_have_misled(const company *all, const entry *e);
+
 /* Adds an entry that is about to be loaded. False with an error. */
 bool company_admit(company *all, const entry *e);
 
-/* Ends the helper, which holds an entry that is not to be admitted. */
-void company_turn_away(company *all);
+/* Ends the helper. The next trial starts another. */
+void company_end_helper(company *all);
 
 /* Sets the error for an entry that passed alone, and did not in the last company_try. */
 void company_explain_clash(const company *all, const entry *e, bool has_died);

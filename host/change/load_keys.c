@@ -55,12 +55,16 @@ const load_key *load_key_of(load_keys *all, const entry *e)
     if (!settings_encode(all->catalogue->config, e->file->manifest, &own->settings))
         return NULL;
     own->key = digest_mix(key_of_code(e->file), text_so_far(&own->settings), own->settings.count);
+    if (!e->origin.bundled)
+        own->traits = e->file->object.traits;
     const entry *needed;
     for (size_t step = 0; (needed = load_keys_next_need(all, e, &step));) {
         const load_key *theirs = load_key_of(all, needed);
         if (!theirs)
             return NULL;
         own->key = digest_mix(own->key, &theirs->key, sizeof(digest));
+        own->traits.flags |= theirs->traits.flags;
+        own->traits.libraries |= theirs->traits.libraries;
     }
     own->is_known = true;
     return own;

@@ -10,6 +10,7 @@
 typedef struct load_key {
     text_buffer settings; /* encoded */
     digest key;
+    elf_traits traits; /* of all that code, apart from the bundled plugins' */
     bool is_known;
 } load_key;
 

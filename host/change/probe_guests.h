@@ -23,6 +23,12 @@ static inline bool did_not_get_through(probe_outcome got)
            got == PROBE_FATAL || got == PROBE_REJECTED;
 }
 
+/* Whether its hook may get further another time, so that no pass which met it is to be cached. */
+static inline bool is_a_failure(probe_outcome got)
+{
+    return did_not_get_through(got) && got != PROBE_CUT_SHORT;
+}
+
 /* Loads a plugin in the helper, or declares an application there. */
 static inline probe_outcome probe_bring(probe *p, plugin_file *file, const text_buffer *settings,
                                         probe_manner manner)

@@ -1,5 +1,8 @@
 /* Each plugin follows the ones it needs into the helper, so that a helper that has died or grown
- * slow can be replaced without starting over. */
+ * slow can be replaced without starting over.
+ *
+ * A constructor or hook may take a port or a lock. So a helper that has loaded a plugin ends before
+ * that plugin is tried in another, or is loaded here. */
 #include "change/probe_loads.h"
 
 #include "backend/backend.h"
@@ -35,7 +38,7 @@ typedef struct round_of_loads {
     site site;        /* of that company */
     probe_purpose purpose;
     const entry *on_trial;
-    bool has_begun, has_lost_a_need;
+    bool has_lost_a_need;
 } round_of_loads;
 
 static subject *subject_of(const round_of_loads *r, const entry *e)
@@ -64,7 +67,7 @@ static probe_outcome load_one(round_of_loads *r, const entry *e, probe_manner ma
     bool has_code_to_drop = s->presence == AS_IT_IS && !e->file->backend->is_permanent;
     if (!s->was_loaded)
         s->presence = has_code_to_drop ? AS_STAND_IN : NOT_AT_ALL;
-    s->has_met_failure |= !s->was_loaded && got != PROBE_CUT_SHORT;
+    s->has_met_failure |= is_a_failure(got);
     r->has_lost_a_need = !s->was_loaded && e != r->on_trial;
     return got;
 }
@@ -107,10 +110,6 @@ static probe_outcome load_on_trial(round_of_loads *r, const entry *e, probe_mann
 static probe_outcome try_hook(round_of_loads *r, const entry *e)
 {
     probe *p = &r->examination->probe;
-    /* A helper runs each plugin's hook once. */
-    if (!r->has_begun && p->helper.has_run_hooks)
-        probe_stop(p);
-    r->has_begun = true;
     probe_stop_if_crowded(p);
     bool has_other_threads = p->helper.has_threads;
     probe_outcome got = load_on_trial(r, e, PROBE_AMONG_OTHERS);
@@ -147,17 +146,17 @@ static void mention_loaded_library(plugin_file *file)
 /* What goes wrong among others is a clash only if it does not go wrong alone. */
 static probe_outcome try_in_company(round_of_loads *r, const entry *e)
 {
-    const probe *among_others;
-    probe_outcome got = company_try(r->company, e, &among_others);
-    subject_of(r, e)->has_met_failure |=
-        got == PROBE_HOOK_LACKING || company_has_met_failure(r->company, e);
-    bool has_died = got == PROBE_FATAL || got == PROBE_DISTURBED;
-    /* Among others it may have met an earlier build of a need, and alone it may get further. */
-    bool has_failed = got == PROBE_HOOK_LACKING || got == PROBE_HOOK_FAILED;
-    if (!has_died && !has_failed && !(has_survived(got) && among_others->complaints.count))
-        return got;
     probe *p = &r->examination->probe;
     probe_stop(p);
+    const probe *among_others;
+    probe_outcome got = company_try(r->company, e, &among_others);
+    subject_of(r, e)->has_met_failure |= company_has_met_failure(r->company, e);
+    bool has_died = got == PROBE_FATAL || got == PROBE_DISTURBED;
+    /* Alone it may get further: another plugin's thread may be what has reached the application. */
+    bool is_in_doubt = got == PROBE_CUT_SHORT || company_may_have_misled(r->company, e);
+    if (!has_died && !(has_survived(got) && (is_in_doubt || among_others->complaints.count)))
+        return got;
+    company_end_helper(r->company);
     got = load_on_trial(r, e, PROBE_ALONE);
     /* Its constructors may be calling the application. */
     if (got == PROBE_FATAL && e->file->unprobed)
@@ -197,17 +196,18 @@ static bool redefines_gtypes(plugin_file *file, site where)
 }
 
 /* Nothing tells whether those are as they were at the last trial. */
-static bool opens_libraries(const plugin_file *file)
+static bool opens_libraries(elf_traits traits)
 {
-    return file->object.traits.libraries == EVERY_LIBRARY;
+    return traits.libraries == EVERY_LIBRARY;
 }
 
 static bool has_untried_code(const plugin_file *file)
 {
-    return file->manifest->has_load_hook || file->has_new_libraries || opens_libraries(file);
+    return file->manifest->has_load_hook || file->has_new_libraries ||
+           opens_libraries(file->object.traits);
 }
 
-static probe_outcome judge(round_of_loads *r, const entry *e, digest key)
+static probe_outcome judge(round_of_loads *r, const entry *e, const load_key *own)
 {
     const shared_object *object = &e->file->object;
     if (redefines_gtypes(e->file, r->site) ||
@@ -215,12 +215,13 @@ static probe_outcome judge(round_of_loads *r, const entry *e, digest key)
         error_suggest_isolation();
         return PROBE_REJECTED;
     }
-    uint64_t around = surroundings_for(&r->examination->surroundings, object->path, object->traits);
-    key = digest_mix(key, &around, sizeof around);
+    uint64_t around = surroundings_for(&r->examination->surroundings, object->path, own->traits);
+    digest key = digest_mix(own->key, &around, sizeof around);
     bool has_company = object->traits.libraries && company_is_shared_with(r->company, e, &key);
     if (!has_company && (!has_untried_code(e->file) || e->file->unprobed))
         return PROBE_PASSED;
-    bool uses_cache = object->cacheable && r->purpose == PROBE_TO_LOAD && !opens_libraries(e->file);
+    bool uses_cache =
+        object->cacheable && r->purpose == PROBE_TO_LOAD && !opens_libraries(own->traits);
     bool has_just_passed =
         e->file->passed_in == r->examination->serial && digest_equal(e->file->passed_as, key);
     if ((has_just_passed && r->purpose == PROBE_TO_LOAD) || (uses_cache && cache_has_passed(key)))
@@ -243,7 +244,7 @@ static bool take_turn(round_of_loads *r, entry *e)
     if (!own ||
         (links_libraries && !r->company && !(r->company = company_gather(&r->keys, r->site))))
         return false;
-    probe_outcome got = judge(r, e, own->key);
+    probe_outcome got = judge(r, e, own);
     if (got == PROBE_POSTPONED)
         return false;
     bool is_refused = got == PROBE_FATAL || got == PROBE_REJECTED ||
@@ -254,13 +255,14 @@ static bool take_turn(round_of_loads *r, entry *e)
         return false;
     if (got == PROBE_FATAL && e->file->has_new_libraries)
         error_append(", or its libraries, which have changed since it was examined");
-    else if (got == PROBE_FATAL && opens_libraries(e->file) && !e->file->manifest->has_load_hook)
+    else if (got == PROBE_FATAL && opens_libraries(e->file->object.traits) &&
+             !e->file->manifest->has_load_hook)
         error_append(", or the libraries that its constructors open");
     else if (got == PROBE_FATAL)
         mention_loaded_library(e->file);
     entry_set_failed(e, tenon_error_message());
     if (links_libraries)
-        company_turn_away(r->company);
+        company_end_helper(r->company);
     return true;
 }
 
@@ -319,6 +321,7 @@ tenon_status probe_loads(const catalogue *c, const entry_list *entries, examinat
         ok = (r.keys.of_entries || load_keys_begin(&r.keys, c)) && take_turn_at_its_site(&r, *e);
     }
     company_free(r.company);
+    probe_stop(&x->probe);
     load_keys_end(&r.keys);
     free(r.subjects);
     return ok ? TENON_OK : tenon_error_kind();

@@ -202,7 +202,6 @@ static probe_outcome ask(probe *p, const question *q, file_bytes *payload)
         return unavailable(p, failure);
     p->helper.files++;
     p->helper.has_private_libraries |= q->object->libraries.count > 0;
-    p->helper.has_run_hooks |= q->task != PROBE_DESCRIBE && q->task != PROBE_DESCRIBE_LAZILY;
     probe_reply reply = {0};
     transfer state = converse(p, q, &reply);
     if (state == TRANSFER_DONE && !(payload->data = calloc(reply.size + 1, 1))) {
@@ -224,10 +223,10 @@ static probe_outcome ask(probe *p, const question *q, file_bytes *payload)
         return PROBE_PASSED;
     if (reply.answer == PROBE_LACKING)
         return PROBE_HOOK_LACKING;
-    if (reply.answer == PROBE_STOPPED) {
+    if (reply.answer == PROBE_STOPPED)
         probe_stop(p);
+    if (reply.answer == PROBE_STOPPED || reply.answer == PROBE_REBUFFED)
         return PROBE_CUT_SHORT;
-    }
     repeat_helpers_error((const char *)payload->data, reply);
     if (reply.answer == PROBE_SHORT)
         return unavailable(p, EAGAIN);

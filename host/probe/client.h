@@ -9,7 +9,7 @@
 
 typedef enum probe_outcome {
     PROBE_PASSED,
-    PROBE_CUT_SHORT,    /* it has passed as far as a stand-in's code; the helper has ended */
+    PROBE_CUT_SHORT,    /* it has passed as far as a stand-in's code */
     PROBE_HOOK_LACKING, /* it has failed, perhaps for want of something that only the host has */
     /* The rest leave an error that says why. */
     PROBE_HOOK_FAILED, /* as it probably will in the host, which is the judge of that */
@@ -31,7 +31,7 @@ typedef enum probe_manner {
 /* What one helper process has been through. */
 typedef struct probe_helper {
     process process;
-    bool is_ready, has_threads, has_private_libraries, has_run_hooks;
+    bool is_ready, has_threads, has_private_libraries;
     library_set libraries;
     size_t files;
 } probe_helper;

@@ -63,6 +63,7 @@ static pid_t helper;
 /* What becomes of a thread that reaches the application's code. */
 enum { WAITS_FOR_GOOD, FAILS, STOPS_THE_TRIAL };
 static atomic_int at_application;
+static _Thread_local bool has_met_application;
 
 static void wait_for_good(void)
 {
@@ -83,6 +84,7 @@ static void meet_application(void)
     }
     if (found == WAITS_FOR_GOOD)
         wait_for_good();
+    has_met_application = true;
 }
 
 static probe_guest guest_in(const probe_request *request, const char *texts)
@@ -139,8 +141,11 @@ static bool serve(const probe_request *request, const char *path, probe_loader l
     } else if (request->task == PROBE_RUN_LOAD_HOOK || request->task == PROBE_STAND_IN) {
         probe_guest guest = guest_in(request, path);
         guest.info = plugin;
+        has_met_application = false;
         head.answer =
             request->task == PROBE_STAND_IN ? load_without_code(&guest, load) : load(&guest);
+        if (head.answer != PROBE_DONE && has_met_application)
+            head.answer = PROBE_REBUFFED;
     } else {
         head.libraries = dynamic_libraries_of(handle);
         if (manifest_encode(plugin, &encoded, &size) != TENON_OK)

@@ -35,6 +35,7 @@ typedef enum probe_answer {
     PROBE_DECLINED,  /* its load hook failed, and not for what the helper lacks; the reason follows
                       */
     PROBE_LACKING,   /* it has failed for what the helper lacks */
+    PROBE_REBUFFED,  /* it has failed, after a call to the application's code did */
     PROBE_STOPPED,   /* it has reached the application's code, and the helper has ended */
     PROBE_SIGNALLED, /* `detail` is the signal */
     PROBE_EXITED     /* `detail` is the status */

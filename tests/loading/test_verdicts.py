@@ -139,8 +139,8 @@ WANTS_DATA = """#include <stdlib.h>
 TENON_ON_LOAD() { if (access("data", F_OK) != 0) tenon_fail_as(KIND, "no data"); else %s; }"""
 
 
-@pytest.mark.parametrize("failing, kind", [
-    ("n", "TENON_FAILED"), ("p", "TENON_FAILED"), ("p", "TENON_ERROR_NOT_FOUND")])
+@pytest.mark.parametrize("failing", ["n", "p"])
+@pytest.mark.parametrize("kind", ["TENON_FAILED", "TENON_ERROR_NOT_FOUND"])
 @pytest.mark.parametrize("flags", ["", "-Wl,--no-as-needed -lz"], ids=["alone", "in company"])
 def test_a_hook_is_probed_again_once_a_failure_is_out_of_its_way(sandbox, failing, kind, flags):
     flags += f" -DKIND={kind}"
