@@ -46,9 +46,7 @@ ALWAYS_INLINE uint64_t after(uint64_t random)
 
 ALWAYS_INLINE side side_for(uint64_t random, uint64_t share)
 {
-    return random >> 32 >= 2 * share ? SIDE_NEITHER
-           : random >> 32 >= share   ? SIDE_CONTROL
-                                     : SIDE_NEW;
+    return random >> 32 < share ? SIDE_NEW : random >> 32 < 2 * share ? SIDE_CONTROL : SIDE_NEITHER;
 }
 
 ALWAYS_INLINE draw new_draw(contest *c)
@@ -248,8 +246,8 @@ ALWAYS_INLINE uint64_t begin_outermost(contest *own, side drawn)
 }
 
 /* The draw is not left to be scored at the end, since this call is its only entry. */
-static __attribute__((noinline)) tenon_status
-enter_scored(call *c, body *rival, tenon_packed direct, contest *own, uint32_t serial, side drawn)
+ALWAYS_INLINE tenon_status enter_scored(call *c, body *rival, tenon_packed direct, contest *own,
+                                        uint32_t serial, side drawn)
 {
     uint64_t random = begin_outermost(own, drawn);
     vigil *kept = vigil_begin(own, drawn);
@@ -265,6 +263,19 @@ enter_scored(call *c, body *rival, tenon_packed direct, contest *own, uint32_t s
     return end_outermost(status, random, false);
 }
 
+/* A function for each side, since every branch on a random draw is mispredicted. */
+static __attribute__((noinline)) tenon_status enter_as_new(call *c, body *rival, contest *own,
+                                                           uint32_t serial)
+{
+    return enter_scored(c, rival, NULL, own, serial, SIDE_NEW);
+}
+
+static __attribute__((noinline)) tenon_status enter_as_control(call *c, tenon_packed direct,
+                                                               contest *own, uint32_t serial)
+{
+    return enter_scored(c, NULL, direct, own, serial, SIDE_CONTROL);
+}
+
 /* Most calls are for neither side, and those need no `call` and few registers. */
 ALWAYS_INLINE tenon_status enter_by_shortest_way(body *b, const tenon_value *args, size_t count,
                                                  tenon_value *result, unsigned flags)
@@ -276,9 +287,11 @@ ALWAYS_INLINE tenon_status enter_by_shortest_way(body *b, const tenon_value *arg
     contest *own = __atomic_load_n(&b->provider->contest, __ATOMIC_RELAXED);
     uint32_t serial = __atomic_load_n(&own->serial, __ATOMIC_RELAXED);
     side drawn = side_for(mine.random, __atomic_load_n(&own->share, __ATOMIC_RELAXED));
-    if (drawn != SIDE_NEITHER)
-        return enter_scored(&(call){b, args, count, result, .flags = flags}, rival, direct, own,
-                            serial, drawn);
+    if (drawn == SIDE_NEW)
+        return enter_as_new(&(call){b, args, count, result, .flags = flags}, rival, own, serial);
+    if (drawn == SIDE_CONTROL)
+        return enter_as_control(&(call){b, args, count, result, .flags = flags}, direct, own,
+                                serial);
     uint64_t random = begin_outermost(own, SIDE_NEITHER);
     return end_outermost(direct(b, args, count, result), random, false);
 }

@@ -14,6 +14,9 @@ typedef struct ledger_line {
     _Alignas(64) uint64_t epoch; /* the times count only if this is the current one */
     int64_t busy_since;
     size_t in_flight;
+    /* The last call's, which the next one adds to `times`. To count it at once would have the
+     * processor wait for the clock to learn the address. */
+    unsigned last_bucket;
     timing times;
 } ledger_line;
 
@@ -152,11 +155,11 @@ void timing_end(stopwatch watch, int64_t now_ns, bool has_run)
     uint64_t own = total > in_others ? total - in_others : 0; /* fibers' calls may overlap */
     accounted_ns += own;
     timing *times = &line->times;
-    unsigned bucket = bucket_of(total);
+    ADD(times->buckets[line->last_bucket], READ(times->calls) != 0);
+    WRITE(line->last_bucket, bucket_of(total));
     ADD(times->calls, 1);
     ADD(times->own_ns, own);
     ADD(times->total_ns, total);
-    ADD(times->buckets[bucket], 1);
     if (__builtin_expect(total > READ(times->slowest_ns), 0))
         WRITE(times->slowest_ns, total);
 }
@@ -178,9 +181,12 @@ void timing_reset(void)
     __atomic_fetch_add(&epoch, 1, __ATOMIC_RELAXED);
 }
 
-static void add_times(timing *sum, const timing *times)
+static void add_times(timing *sum, const ledger_line *line)
 {
-    sum->calls += READ(times->calls);
+    const timing *times = &line->times;
+    uint64_t calls = READ(times->calls);
+    sum->calls += calls;
+    sum->buckets[READ(line->last_bucket)] += calls != 0;
     sum->own_ns += READ(times->own_ns);
     sum->total_ns += READ(times->total_ns);
     uint64_t slowest = READ(times->slowest_ns);
@@ -199,7 +205,7 @@ int64_t timing_add(const tally *t, timing *sum)
         if (since && (!oldest || since < oldest))
             oldest = since;
         if (line && line->epoch == READ(epoch))
-            add_times(sum, &line->times);
+            add_times(sum, line);
     }
     unlock(LOCK_THREADS);
     return oldest;

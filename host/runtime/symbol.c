@@ -57,7 +57,7 @@ static symbol_record *add(const char *text, size_t size)
     symbol_record *record = lasting_allocate(offsetof(symbol_record, text) + size + 1);
     if (!record)
         return NULL;
-    record->hash = (uint32_t)XXH3_64bits(text, size);
+    record->hash = symbol_hash(text, size);
     record->size = (uint32_t)size;
     record->symbol = (tenon_symbol)count + 1;
     memcpy(record->text, text, size);

@@ -2,11 +2,9 @@
 #ifndef HOST_RUNTIME_SYMBOL_SEARCH_H
 #define HOST_RUNTIME_SYMBOL_SEARCH_H
 
+#include "base/hash.h"
 #include "base/hot_path.h"
 #include "runtime/symbol.h"
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 typedef struct symbol_table {
     struct symbol_table *older; /* kept for the readers still in it */
@@ -18,31 +16,77 @@ extern __attribute__((visibility("hidden"))) symbol_table *symbols;
 
 enum { LONGEST_SHORT_NAME = 32 };
 
-static inline uint64_t difference_at(const char *a, const char *b, size_t offset, size_t size)
+static inline bool is_short_name(size_t size)
 {
-    uint64_t x = 0, y = 0;
-    memcpy(&x, a + offset, size);
-    memcpy(&y, b + offset, size);
-    return x ^ y;
+    return __builtin_expect(size >= 1 && size <= LONGEST_SHORT_NAME, 1);
 }
 
-/* Overlapping words compare a short name without a call. */
+static inline uint64_t word_at(const char *text, size_t size)
+{
+    uint64_t word = 0;
+    memcpy(&word, text, size);
+    return word;
+}
+
+/* The first and last bytes of a text, which overlap or meet if it has from 1 to 16. */
+typedef struct text_ends {
+    uint64_t first, last;
+} text_ends;
+
+static inline text_ends ends_of(const char *text, size_t size)
+{
+    if (RARELY(size < 4))
+        return (text_ends){word_at(text, 1) << 8 | word_at(text + size / 2, 1),
+                           word_at(text + size - 1, 1)};
+    if (RARELY(size < 8))
+        return (text_ends){word_at(text, 4), word_at(text + size - 4, 4)};
+    return (text_ends){word_at(text, 8), word_at(text + size - 8, 8)};
+}
+
+/* What ends_of leaves out of a text of 17 to 32 bytes. */
+static inline text_ends middle_of(const char *text, size_t size)
+{
+    return (text_ends){word_at(text + 8, 8), word_at(text + size - 16, 8)};
+}
+
+static inline bool same_ends(text_ends a, text_ends b)
+{
+    return !((a.first ^ b.first) | (a.last ^ b.last));
+}
+
+/* A short name needs no loop or call. */
 static inline bool same_text(const char *a, const char *b, size_t size)
 {
-    if (size > LONGEST_SHORT_NAME || size == 0)
+    if (!is_short_name(size))
         return memcmp(a, b, size) == 0;
-    if (RARELY(size < 4))
-        return a[0] == b[0] && a[size / 2] == b[size / 2] && a[size - 1] == b[size - 1];
-    if (RARELY(size < 8))
-        return !(difference_at(a, b, 0, 4) | difference_at(a, b, size - 4, 4));
-    size_t last = size - 8, second = last < 8 ? last : 8;
-    return !(difference_at(a, b, 0, 8) | difference_at(a, b, second, 8) |
-             difference_at(a, b, last - second, 8) | difference_at(a, b, last, 8));
+    return same_ends(ends_of(a, size), ends_of(b, size)) &&
+           (!RARELY(size > 16) || same_ends(middle_of(a, size), middle_of(b, size)));
+}
+
+static inline uint32_t folded_product(uint64_t a, uint64_t b)
+{
+    __extension__ unsigned __int128 product = (unsigned __int128)a * b;
+    return (uint32_t)product ^ (uint32_t)(product >> 64);
+}
+
+/* A call by name waits for this, and a general hash takes three times as long for a short name. The
+ * constants are the fractions of the square roots of 2, 3, 5 and 7. */
+static inline uint32_t symbol_hash(const char *text, size_t size)
+{
+    if (!is_short_name(size))
+        return (uint32_t)hash_bytes(text, size);
+    text_ends outer = ends_of(text, size);
+    uint32_t hash =
+        folded_product(outer.first ^ 0x6a09e667f3bcc908 ^ size, outer.last ^ 0xbb67ae8584caa73b);
+    if (!RARELY(size > 16))
+        return hash;
+    text_ends inner = middle_of(text, size);
+    return hash + folded_product(inner.first ^ 0x3c6ef372fe94f82b, inner.last ^ 0xa54ff53a5f1d36f1);
 }
 
 static inline symbol_record *symbol_search(const char *text, size_t size)
 {
-    uint32_t hash = (uint32_t)XXH3_64bits(text, size);
+    uint32_t hash = symbol_hash(text, size);
     const symbol_table *table = __atomic_load_n(&symbols, __ATOMIC_ACQUIRE);
     symbol_record *const *slots = table->by_hash;
     for (size_t i = hash, mask = table->mask;; i++) {
@@ -55,11 +99,10 @@ static inline symbol_record *symbol_search(const char *text, size_t size)
     }
 }
 
-/* As symbol_lookup. Its callers are `flatten`ed so that only the short hashes inline. */
+/* As symbol_lookup. Its callers are `flatten`ed, so that the search for a short name inlines. */
 static inline symbol_record *symbol_lookup_inline(const char *text, size_t size)
 {
-    return __builtin_expect(size >= 1 && size <= LONGEST_SHORT_NAME, 1) ? symbol_search(text, size)
-                                                                        : symbol_lookup(text, size);
+    return is_short_name(size) ? symbol_search(text, size) : symbol_lookup(text, size);
 }
 
 #endif
