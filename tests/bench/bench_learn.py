@@ -41,9 +41,9 @@ MODELS = [
      ["gaussian_mixture(X, 10)"],
      NARROW, MODEL_TARGET),
 ]
-# For one number, cython_special is SciPy's fastest way; its ufuncs and scipy.stats take far longer.
+# For one number, math is fastest where it will do, and cython_special is SciPy's fastest way.
 DISTRIBUTIONS = [
-    ("pnorm", "1.3", "ndtr(1.3)"),
+    ("pnorm", "1.3", "erfc(-1.3 / 2 ** 0.5) / 2"),
     ("qnorm", "0.9", "ndtri(0.9)"),
     ("pexp", "1.3", "-expm1(-1.3)"),
     ("qexp", "0.9", "-log1p(-0.9)"),
@@ -113,7 +113,8 @@ def bench_models():
 def bench_distributions():
     timed = {}
     for name, arguments, baseline in DISTRIBUTIONS:
-        names = vars(cython_special) | {"expm1": math.expm1, "log1p": math.log1p}
+        names = dict(vars(cython_special))
+        names |= {"erfc": math.erfc, "expm1": math.expm1, "log1p": math.log1p}
         names["f"] = tenon.find(name)
         timed[name] = best_times([f"f({arguments})", baseline], names)
     means = map(statistics.geometric_mean, zip(*timed.values()))

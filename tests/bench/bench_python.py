@@ -21,6 +21,11 @@ PLUGIN = str(PARTS / "plugins/timed.so")
 UNROLLED = 10
 
 
+class Holder:
+    def __init__(self, name, value):
+        setattr(self, name, value)
+
+
 def times(*cases, calls=20000, rounds=25):
     """The best ns for each (statement, f). Rounds alternate, so that all meet the same noise."""
     setup = "f, x, words, few, many = given"
@@ -70,14 +75,29 @@ def calls():
            *times(("f(1)", boxes.pack), ("f(1)", bound.pack)))
     report("Python, a method, against pybind11",
            *times(("f.get()", boxes.pack(1)), ("f.get()", bound.pack(1))))
-    held, from_fn, from_tenon = times(("f(2, 3)", timed.add), ("f.timed.add(2, 3)", tenon.fn),
-                                      ("f.fn.timed.add(2, 3)", tenon))
+    held, from_fn, from_tenon, from_holders = times(
+        ("f(2, 3)", timed.add), ("f.timed.add(2, 3)", tenon.fn), ("f.fn.timed.add(2, 3)", tenon),
+        ("f.timed.add(2, 3)", Holder("timed", Holder("add", timed.add))))
     report("Python, fn.timed.add against a held function", from_fn, held, 1.5)
     report("Python, tenon.fn.timed.add against a held function", from_tenon, held, 1.5)
-    for work, statement, each, target in [("C calling Python", "f(lambda i: i, 1000)", 1000, 0.8),
-                                          ("Python, passing a callback", "f(abs, 0)", 1, 0)]:
-        pair = times((statement, timed.repeat), (statement, bound.repeat), calls=20000 // each)
-        report(f"{work}, against pybind11", *(ns / each for ns in pair), target)
+    report("  two attributes of plain Python objects, likewise", from_holders, held)
+    ours, theirs, least = (ns / 1000 for ns in times(
+        *(("f(lambda i: i, 1000)", home.repeat) for home in (timed, bound, plain)), calls=20))
+    report("C calling Python, against pybind11", ours, theirs, 0.8)
+    report("  the GIL and the Python function alone, likewise", least, theirs)
+    report("Python, passing a callback, against pybind11",
+           *times(("f(abs, 0)", timed.repeat), ("f(abs, 0)", bound.repeat)))
+
+
+def registrations():
+    def each_ns(first, end):
+        began = time.perf_counter_ns()
+        for i in range(first, end):
+            tenon.register(f"app.f{i}", lambda x: x)
+        return (time.perf_counter_ns() - began) / (end - first)
+
+    few = each_ns(0, 1000)
+    report("Python: register, each of 10,000 functions / of 1,000", each_ns(1000, 11000), few)
 
 
 def start_up(env):
@@ -97,6 +117,7 @@ def main():
         ini.write_text(f"[host]\nplugin_dir = {PARTS}/plugins\n")
         os.environ.update(XDG_CACHE_HOME=folder, XDG_STATE_HOME=folder, TENON_CONFIG=str(ini))
         calls()
+        registrations()
         tenon.stop()
         start_up({name: value for name, value in os.environ.items()
                   if name != "PYTHONDONTWRITEBYTECODE"})

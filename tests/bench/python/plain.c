@@ -25,6 +25,25 @@ static PyObject *first(PyObject *Py_UNUSED(module), PyObject *array)
     return PyFloat_FromDouble(cell);
 }
 
+/* The least that a callback from code without the GIL can cost: it checks and converts nothing. */
+static PyObject *repeat(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    PyObject *callback;
+    long times;
+    if (!PyArg_ParseTuple(args, "Ol", &callback, &times))
+        return NULL;
+    for (long i = 0; i < times; i++) {
+        PyEval_RestoreThread(PyEval_SaveThread());
+        PyObject *number = PyLong_FromLong(i & 127);
+        PyObject *result = number ? PyObject_CallOneArg(callback, number) : NULL;
+        Py_XDECREF(number);
+        if (!result)
+            return NULL;
+        Py_DECREF(result);
+    }
+    Py_RETURN_NONE;
+}
+
 PyMODINIT_FUNC PyInit_plain(void);
 PyMODINIT_FUNC PyInit_plain(void)
 {
@@ -32,6 +51,7 @@ PyMODINIT_FUNC PyInit_plain(void)
         {"add", (PyCFunction)(void (*)(void))add, METH_FASTCALL, NULL},
         {"add_released", (PyCFunction)(void (*)(void))add_released, METH_FASTCALL, NULL},
         {"first", first, METH_O, NULL},
+        {"repeat", repeat, METH_VARARGS, NULL},
         {0}};
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "plain",
                                      .m_methods = functions};
