@@ -68,34 +68,51 @@ static overload *next_wider(const call *c, body *b, overload *o, overload *after
                             bound_arguments *bound)
 {
     for (overload *later = after + 1; later < b->overloads + b->count; later++) {
-        const signature *s = overload_signature(later);
-        if (s && signature_is_wider(s, overload_signature(o)) && fits(c, later, least, bound))
+        const signature *s = overload_signature(later), *own = overload_signature(o);
+        if (s && own && signature_is_wider(s, own) && fits(c, later, least, bound))
             return fits(c, o, least, bound) ? later : NULL;
     }
     return NULL;
 }
 
-/* The signature of the overload that try_widest_first would run, or NULL. */
-static const signature *widest_fitting(const call *c, body *b, overload *o, fit least,
-                                       bound_arguments *bound)
+/* A search of a body's overloads for the first that takes a call's arguments at least that well. */
+typedef struct search {
+    const call *call;
+    body *body;
+    fit least;
+    bound_arguments *bound;
+    bool (*takes)(struct search *s, overload *o);
+    tenon_status status; /* if `takes` runs it */
+} search;
+
+/* A list fits any array until it is converted, so a wider overload may turn out not to. */
+static overload *search_widest_first(search *s, overload *o)
 {
-    const signature *found = NULL;
-    for (overload *wider = o; !found && (wider = next_wider(c, b, o, wider, least, bound));)
-        found = widest_fitting(c, b, wider, least, bound);
-    if (found || !fits(c, o, least, bound))
-        return found;
-    return b->count == 1 || bind_lists_would_convert(overload_signature(o), bound)
-               ? overload_signature(o)
-               : NULL;
+    overload *found = NULL, *wider = o;
+    while (!found && (wider = next_wider(s->call, s->body, o, wider, s->least, s->bound)))
+        found = search_widest_first(s, wider);
+    return found ? found : s->takes(s, o) ? o : NULL;
 }
 
-/* The first of the body's signatures that takes the arguments at least that well, or NULL. */
+static overload *search_overloads(search *s)
+{
+    overload *found = NULL;
+    for (uint32_t i = 0; !found && i < s->body->count; i++)
+        found = search_widest_first(s, &s->body->overloads[i]);
+    return found;
+}
+
+static bool would_take(search *s, overload *o)
+{
+    return fits(s->call, o, s->least, s->bound) &&
+           (s->body->count == 1 || bind_lists_would_convert(overload_signature(o), s->bound));
+}
+
+/* The signature that a call to the body would run, or NULL. */
 static const signature *signature_fitting(const call *c, body *b, fit least, bound_arguments *bound)
 {
-    const signature *found = NULL;
-    for (overload *o = b->overloads; !found && o < b->overloads + b->count; o++)
-        found = overload_signature(o) ? widest_fitting(c, b, o, least, bound) : NULL;
-    return found;
+    overload *found = search_overloads(&(search){c, b, least, bound, .takes = would_take});
+    return found ? overload_signature(found) : NULL;
 }
 
 /* Holds a result to what `b` declares for these arguments, if it takes them. */
@@ -187,42 +204,30 @@ static inline tenon_status run(const call *c, const overload *o, const tenon_val
     return status;
 }
 
-/* Runs the overload if the arguments fit at least that well and convert, or else gives false. */
-static bool try_overload(const call *c, const overload *o, fit least, bound_arguments *bound,
-                         tenon_status *status)
+/* Runs the overload if the arguments fit and convert, or else gives false. */
+static bool run_if_taken(search *s, overload *o)
 {
-    fit found = bind_match(c, o, least, bound);
+    const call *c = s->call;
+    bound_arguments *bound = s->bound;
+    fit found = bind_match(c, o, s->least, bound);
     if (found == FIT_NONE)
         return false;
     if (found == FIT_READY || must_decline(c, o)) {
-        *status = run(c, o, bound->values, bound->count);
+        s->status = run(c, o, bound->values, bound->count);
         return true;
     }
-    *status = bind_convert(c, o, bound);
-    bool is_converted = *status == TENON_OK;
+    s->status = bind_convert(c, o, bound);
+    bool is_converted = s->status == TENON_OK;
     if (is_converted)
-        *status = run(c, o, bound->values, bound->count);
+        s->status = run(c, o, bound->values, bound->count);
     bind_release(bound);
-    return is_converted || *status == TENON_WOULD_WAIT;
-}
-
-/* A list fits any array until it is converted, so a wider overload may turn out not to. */
-static bool try_widest_first(const call *c, overload *o, fit least, bound_arguments *bound,
-                             tenon_status *status)
-{
-    for (overload *wider = o; (wider = next_wider(c, c->body, o, wider, least, bound));)
-        if (try_widest_first(c, wider, least, bound, status))
-            return true;
-    return try_overload(c, o, least, bound, status);
+    return is_converted || s->status == TENON_WOULD_WAIT;
 }
 
 static tenon_status try_overloads(const call *c, fit least, bound_arguments *bound)
 {
-    tenon_status status;
-    for (overload *o = c->body->overloads; o < c->body->overloads + c->body->count; o++)
-        if (try_widest_first(c, o, least, bound, &status))
-            return status;
-    return TENON_UNMATCHED_;
+    search s = {c, c->body, least, bound, .takes = run_if_taken};
+    return search_overloads(&s) ? s.status : TENON_UNMATCHED_;
 }
 
 static tenon_status append_signatures(const body *b)
