@@ -220,29 +220,28 @@ tenon_status host_begin(const char *wish)
     return status;
 }
 
-static const plugin_file *origin_served_by(const plugin *p)
+static bool are_instances_of_one_file(const plugin *a, const plugin *b)
 {
-    return p && p->serving ? plugin_file_origin(p->serving->file) : NULL;
+    const plugin_file *source = a->serving ? a->serving->file->source : NULL;
+    return source && b && b->serving && b->serving->file->source == source;
 }
 
 /* Removes the last of `count` plugins, and returns how many are left. Each plugin is finished
- * before those it needs go, so its hooks can still call them. Neighbours that are instances of one
- * file go together, since each change has to list all that remain of an interface's
- * implementations. */
+ * before those it needs go, so its hooks can still call them. Neighbouring instances of one file go
+ * together, since each change has to list all that remain of an interface's implementations. */
 static size_t remove_last(plugin **plugins, size_t count)
 {
-    const plugin *last = plugins[count - 1];
+    size_t first = count - 1;
+    plugin *last = plugins[first];
     if (!last || (last->serving && last->serving->backend->is_permanent))
-        return count - 1;
-    const plugin_file *shared = origin_served_by(last);
+        return first;
     transaction t;
     transaction_open(&t, catalogue_current()->config);
-    /* A transaction's first note cannot fail. */
-    size_t left = count;
-    while (note_for(&t, plugins[left - 1]) && --left > 0)
-        if (!shared || origin_served_by(plugins[left - 1]) != shared)
-            break;
-    for (size_t i = left; i < count; i++) {
+    note_for(&t, last); /* a transaction's first cannot fail */
+    while (first > 0 && are_instances_of_one_file(last, plugins[first - 1]) &&
+           note_for(&t, plugins[first - 1]))
+        first--;
+    for (size_t i = first; i < count; i++) {
         note *n = note_find(&t, plugins[i]);
         n->is_dismissed = true;
         stage_removal(&t, n);
@@ -250,7 +249,7 @@ static size_t remove_last(plugin **plugins, size_t count)
     transaction_publish(&t);
     change_end();
     long_lock_take(&change_lock);
-    return left;
+    return first;
 }
 
 static void shut_required_interfaces(void)

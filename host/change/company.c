@@ -35,7 +35,7 @@ typedef struct library_users {
 struct company {
     const catalogue *catalogue;
     load_keys *keys;
-    probe probe;
+    probe probe, *other;
     library_set troubled;        /* those of the guests that have met a failure */
     unsigned helper;             /* to which `loaded` refers */
     ARRAY(guest) earlier;        /* in the order in which they were loaded */
@@ -134,13 +134,14 @@ static bool add_earlier_builds(company *all, site where)
     return true;
 }
 
-company *company_gather(load_keys *keys, site where)
+company *company_gather(load_keys *keys, site where, probe *other)
 {
     const catalogue *c = keys->catalogue;
     company *all = calloc(1, sizeof *all);
     if (all) {
         all->catalogue = c;
         all->keys = keys;
+        all->other = other;
         all->probe.timeout_ms = c->config->probe_timeout.value;
         all->of_entries = calloc(c->entries.count, sizeof(guest));
         all->latest = calloc(c->entries.count, sizeof(guest *));
@@ -239,6 +240,20 @@ static unsigned current_helper(const company *all)
     return all->probe.helpers_stopped + 1;
 }
 
+bool company_has_helper(const company *all)
+{
+    return probe_has_helper(&all->probe);
+}
+
+bool company_has_loaded(const company *all, const entry *e)
+{
+    const guest *own = &all->of_entries[index_of(all, e)];
+    for (const guest *g = own->file ? own : all->latest[index_of(all, e)]; g; g = g->previous)
+        if (g->helper == current_helper(all) && g->got == PROBE_PASSED)
+            return company_has_helper(all);
+    return false;
+}
+
 static probe_outcome load_copy(company *all, guest *g, probe_task task, probe_manner manner)
 {
     const footprint *f = g->footprint;
@@ -259,7 +274,6 @@ static probe_outcome load(company *all, guest *g, probe_manner manner)
 {
     g->got = g->footprint ? load_copy(all, g, plugin_file_probe_task(g->file), manner)
                           : probe_bring(&all->probe, g->file, g->settings, manner);
-    g->has_met_failure |= is_a_failure(g->got);
     return g->got;
 }
 
@@ -281,7 +295,8 @@ static probe_outcome stand_in_if_missing(company *all, guest *g)
 static probe_outcome bring_in(company *all, guest *g);
 
 /* The guest that is the build which the catalogue wants, or else the plugin's last member, or NULL.
- * A plugin that links a library comes only as a member: it is isolated, or yet to be tried. */
+ * One that links a library and is no member is left out: it has not been tried, or runs elsewhere.
+ */
 static guest *guest_as_need(company *all, const entry *e)
 {
     guest *latest = all->latest[index_of(all, e)];
@@ -301,11 +316,12 @@ static bool serves_as_wanted(company *all, const guest *g, const entry *e, const
     const guest *latest = all->latest[index_of(all, e)];
     if (!g)
         return !may_be_probed(all, e->file) || e->file->unprobed;
-    return (g == latest || g->previous == latest) && !g->may_be_misled &&
-           plugin_files_are_one_build(g->file, e->file) &&
-           g->settings->count == wanted->settings.count &&
-           memcmp(text_so_far(g->settings), text_so_far(&wanted->settings), g->settings->count) ==
-               0;
+    bool is_loaded_last = g == latest || g->previous == latest;
+    const text_buffer *settings = g->settings;
+    bool has_the_settings =
+        settings->count == wanted->settings.count &&
+        memcmp(text_so_far(settings), text_so_far(&wanted->settings), settings->count) == 0;
+    return is_loaded_last && has_the_settings && plugin_files_are_one_build(g->file, e->file);
 }
 
 /* The plugin's earlier builds, and its needs. */
@@ -324,12 +340,14 @@ static probe_outcome bring_in_forerunners(company *all, guest *user)
         if (needed && (got = bring_in(all, needed)) == PROBE_PASSED)
             got = stand_in_if_missing(all, needed);
         user->has_met_failure |= needed && needed->has_met_failure;
-        user->may_be_misled |= !wanted || !serves_as_wanted(all, needed, e, wanted);
+        user->may_be_misled |= !wanted || !serves_as_wanted(all, needed, e, wanted) ||
+                               (needed && needed->may_be_misled);
     }
     return got;
 }
 
-/* PROBE_DISTURBED means that the helper was lost, and that one more guest or stand-in is absent. */
+/* PROBE_DISTURBED means that the helper has ended. So has the other, or else one more guest or
+ * stand-in is absent. */
 static probe_outcome bring_in(company *all, guest *g)
 {
     if (g->is_absent || g->helper == current_helper(all))
@@ -341,8 +359,14 @@ static probe_outcome bring_in(company *all, guest *g)
     got = load(all, g, PROBE_REPEATING);
     if (got == PROBE_POSTPONED || got == PROBE_UNAVAILABLE)
         return got;
-    g->is_absent = g->helper != current_helper(all);
-    g->has_met_failure |= g->is_absent;
+    bool is_lost = g->helper != current_helper(all), has_failed = is_lost || is_a_failure(got);
+    if (has_failed && probe_has_helper(all->other)) {
+        probe_stop(all->other);
+        probe_stop(&all->probe);
+        return PROBE_DISTURBED;
+    }
+    g->is_absent = is_lost;
+    g->has_met_failure |= has_failed;
     if (g->has_met_failure)
         all->troubled |= libraries_of(g->file);
     return g->is_absent ? PROBE_DISTURBED : PROBE_PASSED;
@@ -396,7 +420,10 @@ probe_outcome company_try(company *all, const entry *e, const probe **asked)
     if (got != PROBE_PASSED)
         return got;
     newcomer->helper = current_helper(all);
-    return load(all, newcomer, PROBE_AMONG_OTHERS);
+    got = load(all, newcomer, PROBE_AMONG_OTHERS);
+    newcomer->has_met_failure |= is_a_failure(got);
+    newcomer->may_be_misled |= got == PROBE_CUT_SHORT && all->probe.was_cut_short_by_a_thread;
+    return got;
 }
 
 /* Appends the other plugins that share a library with the entry, and says whether there are any. */

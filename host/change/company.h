@@ -23,9 +23,10 @@ static inline bool build_is_at(const build *b, site where)
     return b->module.is_remote == where.is_isolated && b->worker == where.worker;
 }
 
-/* Begins with the builds that have left a footprint there, and borrows `keys`. NULL with an error.
- * Freeing NULL does nothing. */
-company *company_gather(load_keys *keys, site where);
+/* Begins with the builds that have left a footprint there, and borrows `keys` and `other`. It ends
+ * the other's helper if that may be why a guest has failed. NULL with an error. Freeing NULL does
+ * nothing. */
+company *company_gather(load_keys *keys, site where, probe *other);
 void company_free(company *all);
 
 /* Whether anybody shares a library with the entry. If so, mixes them into `key`. */
@@ -42,12 +43,19 @@ probe_outcome company_try(company *all, const entry *e, const probe **asked);
  * the helper, for a reason of its own. */
 bool company_has_met_failure(const company *all, const entry *e);
 
-/* After company_try: whether a plugin that the entry needs, directly or not, may have been missing
- * in the helper, or have had another build or other settings than it will have here. */
+/* After company_try: whether the entry's hook may get further here than it did there. Another's
+ * thread may have cut it short. Or a plugin that it needs, directly or not, was missing, or had
+ * another build or other settings. */
 bool company_may_have_misled(const company *all, const entry *e);
 
 /* Adds an entry that is about to be loaded. False with an error. */
 bool company_admit(company *all, const entry *e);
+
+/* Whether the helper is running, and has loaded a build of the entry's plugin with success. */
+bool company_has_loaded(const company *all, const entry *e);
+
+/* Whether the helper is running. */
+bool company_has_helper(const company *all);
 
 /* Ends the helper. The next trial starts another. */
 void company_end_helper(company *all);

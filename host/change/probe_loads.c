@@ -1,8 +1,9 @@
 /* Each plugin follows the ones it needs into the helper, so that a helper that has died or grown
  * slow can be replaced without starting over.
  *
- * A constructor or hook may take a port or a lock. So a helper that has loaded a plugin ends before
- * that plugin is tried in another, or is loaded here. */
+ * A constructor or hook may take a port or a lock. So no helper outlasts a round. Within a round
+ * the company has a helper of its own, and what fails in one of the two is tried again once the
+ * other has ended. */
 #include "change/probe_loads.h"
 
 #include "backend/backend.h"
@@ -38,7 +39,7 @@ typedef struct round_of_loads {
     site site;        /* of that company */
     probe_purpose purpose;
     const entry *on_trial;
-    bool has_lost_a_need;
+    bool must_start_over;
 } round_of_loads;
 
 static subject *subject_of(const round_of_loads *r, const entry *e)
@@ -53,6 +54,13 @@ static bool has_survived(probe_outcome got)
            got == PROBE_HOOK_FAILED || got == PROBE_NOT_LOADED;
 }
 
+static bool may_be_held_up_by_company(const round_of_loads *r, const entry *e, probe_outcome got)
+{
+    if (!r->company || !is_a_failure(got))
+        return false;
+    return got == PROBE_FATAL ? company_has_helper(r->company) : company_has_loaded(r->company, e);
+}
+
 static probe_outcome load_one(round_of_loads *r, const entry *e, probe_manner manner)
 {
     probe *p = &r->examination->probe;
@@ -64,11 +72,17 @@ static probe_outcome load_one(round_of_loads *r, const entry *e, probe_manner ma
                             ? probe_load(p, PROBE_STAND_IN, &e->file->object, settings, manner)
                             : probe_bring(p, e->file, settings, manner);
     s->was_loaded = !did_not_get_through(got);
+    if (may_be_held_up_by_company(r, e, got)) {
+        company_end_helper(r->company);
+        probe_stop(p);
+        r->must_start_over = true;
+        return got;
+    }
     bool has_code_to_drop = s->presence == AS_IT_IS && !e->file->backend->is_permanent;
     if (!s->was_loaded)
         s->presence = has_code_to_drop ? AS_STAND_IN : NOT_AT_ALL;
     s->has_met_failure |= is_a_failure(got);
-    r->has_lost_a_need = !s->was_loaded && e != r->on_trial;
+    r->must_start_over = !s->was_loaded && e != r->on_trial;
     return got;
 }
 
@@ -88,22 +102,23 @@ static probe_outcome load_after_needs(round_of_loads *r, const entry *e, probe_m
         bool must_load = !is_there && can_come && theirs->presence != NOT_AT_ALL;
         probe_outcome got = must_load ? load_after_needs(r, needed, manner) : PROBE_PASSED;
         subject_of(r, e)->has_met_failure |= theirs->has_met_failure;
-        if (r->has_lost_a_need || !has_survived(got))
+        if (r->must_start_over || !has_survived(got))
             return got;
     }
     return load_one(r, e, manner);
 }
 
-/* Each round that does not end this has lowered the presence of one need. */
+/* Each round that does not end this has lowered the presence of a need, or ended the company's
+ * helper. */
 static probe_outcome load_on_trial(round_of_loads *r, const entry *e, probe_manner manner)
 {
     r->on_trial = e;
     subject_of(r, e)->presence = AS_IT_IS;
     probe_outcome got;
     do {
-        r->has_lost_a_need = false;
+        r->must_start_over = false;
         got = load_after_needs(r, e, manner);
-    } while (r->has_lost_a_need);
+    } while (r->must_start_over);
     return got;
 }
 
@@ -111,10 +126,9 @@ static probe_outcome try_hook(round_of_loads *r, const entry *e)
 {
     probe *p = &r->examination->probe;
     probe_stop_if_crowded(p);
-    bool has_other_threads = p->helper.has_threads;
     probe_outcome got = load_on_trial(r, e, PROBE_AMONG_OTHERS);
-    /* It may be one of those that has called the application. */
-    bool is_in_doubt = got == PROBE_DISTURBED || (got == PROBE_CUT_SHORT && has_other_threads);
+    bool is_in_doubt =
+        got == PROBE_DISTURBED || (got == PROBE_CUT_SHORT && p->was_cut_short_by_a_thread);
     return is_in_doubt ? load_on_trial(r, e, PROBE_ALONE) : got;
 }
 
@@ -143,25 +157,38 @@ static void mention_loaded_library(plugin_file *file)
     free(bytes.data);
 }
 
+/* A failure of its own among others stands, unless it does worse alone. */
+static probe_outcome try_alone_too(round_of_loads *r, const entry *e, probe_outcome among_others)
+{
+    error_record *failure = error_save();
+    probe_stop(&r->examination->probe);
+    probe_outcome got = load_on_trial(r, e, PROBE_ALONE);
+    if (among_others == PROBE_HOOK_FAILED && has_survived(got) &&
+        !company_may_have_misled(r->company, e)) {
+        error_restore(failure);
+        return among_others;
+    }
+    error_release(failure);
+    return got;
+}
+
 /* What goes wrong among others is a clash only if it does not go wrong alone. */
 static probe_outcome try_in_company(round_of_loads *r, const entry *e)
 {
-    probe *p = &r->examination->probe;
-    probe_stop(p);
     const probe *among_others;
     probe_outcome got = company_try(r->company, e, &among_others);
     subject_of(r, e)->has_met_failure |= company_has_met_failure(r->company, e);
     bool has_died = got == PROBE_FATAL || got == PROBE_DISTURBED;
-    /* Alone it may get further: another plugin's thread may be what has reached the application. */
-    bool is_in_doubt = got == PROBE_CUT_SHORT || company_may_have_misled(r->company, e);
-    if (!has_died && !(has_survived(got) && (is_in_doubt || among_others->complaints.count)))
+    /* It may have failed because of an earlier build, which the helper never unloads. */
+    bool may_get_further = is_a_failure(got) || company_may_have_misled(r->company, e);
+    if (!has_died && !(has_survived(got) && (may_get_further || among_others->complaints.count)))
         return got;
-    company_end_helper(r->company);
-    got = load_on_trial(r, e, PROBE_ALONE);
+    got = try_alone_too(r, e, got);
     /* Its constructors may be calling the application. */
     if (got == PROBE_FATAL && e->file->unprobed)
         return PROBE_NOT_LOADED;
-    bool is_worse = has_died || among_others->complaints.count > p->complaints.count;
+    bool is_worse =
+        has_died || among_others->complaints.count > r->examination->probe.complaints.count;
     bool is_untried_alone = got == PROBE_UNAVAILABLE;
     if (!is_worse || !(has_survived(got) || is_untried_alone))
         return got;
@@ -236,13 +263,20 @@ static probe_outcome judge(round_of_loads *r, const entry *e, const load_key *ow
     return got;
 }
 
+/* The helper that described the newcomers has run their constructors. False with an error. */
+static bool gather_company(round_of_loads *r)
+{
+    probe_stop(&r->examination->probe);
+    r->company = company_gather(&r->keys, r->site, &r->examination->probe);
+    return r->company != NULL;
+}
+
 /* False, with the error set, if it must be tried later. */
 static bool take_turn(round_of_loads *r, entry *e)
 {
     bool links_libraries = e->file->object.traits.libraries != 0;
     const load_key *own = load_key_of(&r->keys, e);
-    if (!own ||
-        (links_libraries && !r->company && !(r->company = company_gather(&r->keys, r->site))))
+    if (!own || (links_libraries && !r->company && !gather_company(r)))
         return false;
     probe_outcome got = judge(r, e, own);
     if (got == PROBE_POSTPONED)

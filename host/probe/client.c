@@ -197,11 +197,12 @@ static void repeat_helpers_error(const char *message, probe_reply reply)
 
 static probe_outcome ask(probe *p, const question *q, file_bytes *payload)
 {
-    int failure = p->helper.process.pid ? 0 : start_loading_program(&p->helper.process, "probe");
+    int failure = probe_has_helper(p) ? 0 : start_loading_program(&p->helper.process, "probe");
     if (failure)
         return unavailable(p, failure);
     p->helper.files++;
     p->helper.has_private_libraries |= q->object->libraries.count > 0;
+    bool had_threads = p->helper.has_threads;
     probe_reply reply = {0};
     transfer state = converse(p, q, &reply);
     if (state == TRANSFER_DONE && !(payload->data = calloc(reply.size + 1, 1))) {
@@ -213,6 +214,7 @@ static probe_outcome ask(probe *p, const question *q, file_bytes *payload)
         state = process_receive(&p->helper.process, payload->data, payload->size = reply.size);
     if (state != TRANSFER_DONE)
         return lose_helper(p, q, state, reply);
+    p->was_cut_short_by_a_thread = had_threads && reply.answer == PROBE_STOPPED && reply.detail;
     p->helper.has_threads |= reply.detail != 0;
     q->object->traits.libraries |= reply.libraries;
     p->helper.libraries |= q->object->traits.libraries;

@@ -41,6 +41,8 @@ typedef struct probe {
     int64_t timeout_ms;
     unsigned helpers_stopped; /* tells one helper from the next */
     bool has_warned;
+    bool was_cut_short_by_a_thread; /* the last question, by one that an earlier guest may have left
+                                     */
     probe_helper helper;
     complaints complaints; /* while it answered the last question */
     char death[100];       /* how the last helper that was lost ended: "exited with status 1" */
@@ -49,6 +51,11 @@ typedef struct probe {
 /* Starts Tenon's program of that name, so that it finds libraries where this process does. Gives 0,
  * or an errno with the error set. */
 int start_loading_program(process *p, const char *name);
+
+static inline bool probe_has_helper(const probe *p)
+{
+    return p->helper.process.pid != 0;
+}
 
 /* Ends the helper, if there is one, with whatever it started. */
 void probe_stop(probe *p);

@@ -79,7 +79,7 @@ static void meet_application(void)
     if (getpid() != helper)
         _exit(0);
     if (atomic_compare_exchange_strong(&at_application, &found, WAITS_FOR_GOOD)) {
-        reply((probe_reply){.answer = PROBE_STOPPED}, NULL, 0);
+        reply((probe_reply){.answer = PROBE_STOPPED, .detail = gettid() != helper}, NULL, 0);
         _exit(0);
     }
     if (found == WAITS_FOR_GOOD)

@@ -36,7 +36,8 @@ typedef enum probe_answer {
                       */
     PROBE_LACKING,   /* it has failed for what the helper lacks */
     PROBE_REBUFFED,  /* it has failed, after a call to the application's code did */
-    PROBE_STOPPED,   /* it has reached the application's code, and the helper has ended */
+    PROBE_STOPPED,   /* it has reached the application's code, and the helper has ended; `detail` is
+                        whether another thread than the hook's did that */
     PROBE_SIGNALLED, /* `detail` is the signal */
     PROBE_EXITED     /* `detail` is the status */
 } probe_answer;

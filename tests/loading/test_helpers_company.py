@@ -19,6 +19,8 @@ TENON_FUNCTION(int64_t, counted, (void)) { return count(); }
 #endif
 """
 SHARES = "-DSHARES -L. -lcount"
+COUNTS = 'FILE *log = fopen("runs", "a"); fputc(46, log); fclose(log);'
+LOCKS = 'if (flock(open("lock", O_CREAT | O_RDWR, 0600), LOCK_EX | LOCK_NB)) tenon_fail("locked");'
 APPLICATION = """#include <tenon_host.h>
 TENON_APPLICATION(.name = "app");
 TENON_FUNCTION(int64_t, ping, (void)) { return 1; }
@@ -92,8 +94,7 @@ def test_another_plugins_thread_does_not_end_a_trial(sandbox):
 
 
 def test_hooks_that_call_the_application_keep_their_passes(sandbox):
-    hook = """FILE *log = fopen("runs", "a"); fputc(46, log); fclose(log);
-        if (ask("app.ping") < 0) tenon_propagate();"""
+    hook = COUNTS + 'if (ask("app.ping") < 0) tenon_propagate();'
     for name in "abc":
         build(sandbox, name, f"plugins/{name}.so", hook=hook)
     application(sandbox, APPLICATION)
@@ -122,3 +123,41 @@ def test_the_helper_gives_up_a_lock_before_the_host_takes_it(sandbox, place, fla
         }}"""
         build(sandbox, name, f"plugins/{name}.so", 7, flags=flags, before=takes)
     assert lua(sandbox, "print(a.v() + b.v())").stdout == "14\n"
+
+
+@pytest.mark.parametrize("links", ["yyn", "nyy", "ynyn", "ynyny"])
+def test_a_need_that_takes_a_lock_serves_in_each_helper(sandbox, links):
+    build(sandbox, "n", "plugins/n.so", 1, LOCKS, flags="")
+    for name, letter in zip("abcde", links):
+        hook = 'if (ask("n.v") == 1) abort();' if name == "abcde"[len(links) - 1] else ";"
+        build(sandbox, name, f"plugins/{name}.so", 7, hook, SHARES * (letter == "y"), needs="n")
+    said = sandbox.tenon("call", "a.v")
+    assert said.stdout == "7\n" and said.stderr.count("crashed with SIGABRT") == 1
+
+
+def test_a_hook_is_probed_past_a_name_that_an_unloaded_build_has_given_up(sandbox):
+    compile_shared(sandbox, "int taken;", "libname.so")
+    before = "extern int taken;\nTENON_ON_UNLOAD() { taken = 0; }\n"
+    for output, then in ("plugins/p.so", ";"), ("p.so", "abort();"):
+        plugin(sandbox, "return 1;", "#include <stdlib.h>\n" + before
+               + f'TENON_ON_LOAD() {{ if (taken++) tenon_fail("taken"); else {then} }}',
+               "-L. -lname", output, ", .unloadable = true")
+    said = lua(sandbox, """p.v() tenon.unload("p") os.rename("p.so", "plugins/p.so")
+        print(pcall(tenon.load, "plugins/p.so"))""").stdout
+    assert "crashed with SIGABRT" in said
+
+
+@pytest.mark.parametrize("deed", ['fputs("warning: no greeting\\n", stderr);', 'tenon_fail("no");'])
+def test_hooks_that_are_also_tried_alone_run_three_times(sandbox, deed):
+    build(sandbox, "p", "plugins/p.so", hook=COUNTS + deed)
+    sandbox.configure("".join(f"[plugin copy{i}]\nfrom = p\n" for i in range(19)))
+    lua(sandbox, 'pcall(function() return p.v() end)')
+    assert 2 * 20 < len((sandbox.path / "runs").read_text()) <= 3 * 20 + 2
+
+
+def test_a_needs_hook_runs_once_in_each_of_the_two_helpers(sandbox):
+    build(sandbox, "n", "plugins/n.so", hook=COUNTS, flags="")
+    for place, name in enumerate("abcdefgh"):
+        build(sandbox, name, f"plugins/{name}.so", hook=";", flags=SHARES * (place % 2), needs="n")
+    sandbox.tenon("call", "a.v")
+    assert len((sandbox.path / "runs").read_text()) <= 4

@@ -5,7 +5,6 @@
 
 #include <pthread.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 bool is_follower;
 size_t plain_call_limit = FEW_ARGUMENTS + 1;
@@ -13,24 +12,24 @@ size_t plain_call_limit = FEW_ARGUMENTS + 1;
 /* The host is known to be right while these two are equal. */
 static uint64_t doubts = 1, doubts_settled;
 
-/* The last byte of the parent's description, which the parent sets once it has more to say. */
-static const atomic_char *superseded;
-static void *superseded_page;
+/* The size of the parent's description, which grows when the parent has more to say. */
+static const _Atomic uint64_t *described_size;
+static unsigned long long size_read;
 
 static size_t calls;
 static _Thread_local size_t own_calls;
 
 static void forget_description(void)
 {
-    if (superseded)
-        munmap(superseded_page, 1);
-    superseded = NULL;
+    if (described_size)
+        munmap((void *)described_size, sizeof *described_size);
+    described_size = NULL;
     doubts++;
 }
 
 static void look_for_news(void)
 {
-    if (superseded && *superseded)
+    if (described_size && *described_size > size_read)
         forget_description();
 }
 
@@ -88,23 +87,22 @@ static PyObject *following_calls(PyObject *Py_UNUSED(module), PyObject *Py_UNUSE
 static PyObject *watch_description(PyObject *Py_UNUSED(module), PyObject *args)
 {
     int descriptor;
-    Py_ssize_t offset;
-    if (!PyArg_ParseTuple(args, "in", &descriptor, &offset))
+    unsigned long long size;
+    if (!PyArg_ParseTuple(args, "iK", &descriptor, &size))
         return NULL;
-    Py_ssize_t within_page = offset % sysconf(_SC_PAGESIZE);
-    atomic_char *page = mmap(NULL, 1, PROT_READ, MAP_SHARED, descriptor, offset - within_page);
-    if (page == MAP_FAILED)
+    void *mapped = mmap(NULL, sizeof *described_size, PROT_READ, MAP_SHARED, descriptor, 0);
+    if (mapped == MAP_FAILED)
         return PyErr_SetFromErrno(PyExc_OSError);
     forget_description();
-    superseded_page = page;
-    superseded = page + within_page;
+    described_size = mapped;
+    size_read = size;
     Py_RETURN_NONE;
 }
 
 static PyObject *description_is_current(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused))
 {
     look_for_news();
-    return PyBool_FromLong(superseded != NULL);
+    return PyBool_FromLong(described_size != NULL);
 }
 
 static PyObject *catalogue_version(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused))

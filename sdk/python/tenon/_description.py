@@ -3,9 +3,9 @@
 The description is kept in a file in memory, which children open through /proc. So it reaches
 those that began before the host did, and leaves nothing in the environment or on disk.
 
-The file holds a whole description, and then an amendment for each later registration. One byte
-follows each of those records. It is set once there is a next record, or another file has taken
-this one's place. Children keep the last such byte mapped.
+The file begins with its size, which children keep mapped; that becomes _REPLACED once another file
+has taken its place. Then come a whole description, and an amendment for each later registration,
+each after its own size.
 """
 
 import marshal
@@ -17,7 +17,6 @@ from . import _native
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from io import BufferedReader
     from typing import Any, Callable
 
     # origin: which process it describes
@@ -36,6 +35,7 @@ if TYPE_CHECKING:
     Key = tuple[str, str]
 
 _LABEL = "tenon-host"
+_SIZE_BYTES, _REPLACED = 8, 2**64 - 1
 _LOCAL_KEYS = {"plugin_dir", "trusted_dir", "cache_dir", "state_dir", "include", "control", "watch"}
 
 latest: "Description" = {}  # without the amendments
@@ -89,13 +89,17 @@ def _is_still_open(descriptor: int, inode: int) -> bool:
         return False
 
 
+def _size_as_bytes(size: int) -> bytes:
+    return size.to_bytes(_SIZE_BYTES, sys.byteorder)
+
+
 def _append(descriptor: int, record: "Any") -> None:
-    with open(descriptor, "ab", closefd=False) as file:
-        file.write(marshal.dumps(record) + b"\0")
-
-
-def _mark_outdated(descriptor: int, size: int) -> None:
-    os.pwrite(descriptor, b"\1", size - 1)
+    content = marshal.dumps(record)
+    with open(descriptor, "wb", closefd=False) as file:
+        file.seek(max(os.fstat(descriptor).st_size, _SIZE_BYTES))
+        file.write(_size_as_bytes(len(content)) + content)
+        size = file.tell()
+    os.pwrite(descriptor, _size_as_bytes(size), 0)
 
 
 def _publish(description: "Description") -> None:
@@ -107,7 +111,7 @@ def _publish(description: "Description") -> None:
         earlier = os.dup(_published[0])
         os.dup2(descriptor, _published[0], inheritable=False)
         os.close(descriptor)
-        _mark_outdated(earlier, os.fstat(earlier).st_size)
+        os.pwrite(earlier, _size_as_bytes(_REPLACED), 0)
         os.close(earlier)
         descriptor = _published[0]
     _published = descriptor, os.fstat(descriptor).st_ino
@@ -145,10 +149,8 @@ def _amend(key: "Key", configuration: "Any") -> None:
     if followers or not has_room or not _published or not _is_still_open(*_published):
         refresh(configuration)
         return
-    size = os.fstat(_published[0]).st_size
-    _append(_published[0], (key, registered.get(key), withdrawn.get(key)))
-    _mark_outdated(_published[0], size)
     _amendments += 1
+    _append(_published[0], (key, registered.get(key), withdrawn.get(key)))
     _announce()
 
 
@@ -201,15 +203,25 @@ def parent_id() -> "int | None":
 _seen: "tuple[int, Description]" = 0, {}  # a parent, and the last description read from it
 
 
-def _read(file: "BufferedReader") -> "Description":
-    description: "Description" = marshal.load(file)
-    while file.read(1) == b"\1" and file.peek(1):
-        key, *entries = marshal.load(file)
+def _records_in(content: bytes) -> "tuple[list[Any], int]":
+    """Those that have been written in full, and where they end."""
+    records: "list[Any]" = []
+    end = _SIZE_BYTES
+    while True:
+        start = end + _SIZE_BYTES
+        size = int.from_bytes(content[end:start], sys.byteorder)
+        if start + size > len(content):
+            return records, end
+        end = start + size
+        records.append(marshal.loads(content[start:end]))
+
+
+def _amended(description: "Description", *amendments: "tuple[Any, ...]") -> "Description":
+    for key, *entries in amendments:
         for table, entry in zip(("registered", "withdrawn"), entries):
             description[table].pop(key, None)
             if entry:
                 description[table][key] = entry
-    _native.watch_description(file.fileno(), file.tell() - 1)
     return description
 
 
@@ -218,8 +230,11 @@ def _read_from(folder: str) -> "Description | None":
         try:
             if os.readlink(path) == f"/memfd:{_LABEL} (deleted)":
                 with open(path, "rb") as file:
-                    return _read(file)
-        except (OSError, EOFError):  # closed meanwhile, or a successor that is being written
+                    records, size = _records_in(file.read())
+                    if records:  # or else it is a successor that is being written
+                        _native.watch_description(file.fileno(), size)
+                        return _amended(*records)
+        except OSError:  # closed meanwhile
             continue
     return None
 
