@@ -7,6 +7,7 @@
 #include "api/watch.h"
 #include "backend/helper_threads.h"
 #include "base/error.h"
+#include "change/departures.h"
 #include "change/history.h"
 #include "change/janitor.h"
 #include "change/problems.h"
@@ -220,36 +221,16 @@ tenon_status host_begin(const char *wish)
     return status;
 }
 
-static bool are_instances_of_one_file(const plugin *a, const plugin *b)
+/* Each plugin is finished before those it needs go, so its hooks can still call them. */
+static size_t remove_last(plugin **plugins, size_t count, int64_t *patience_ns)
 {
-    const plugin_file *source = a->serving ? a->serving->file->source : NULL;
-    return source && b && b->serving && b->serving->file->source == source;
-}
-
-/* Removes the last of `count` plugins, and returns how many are left. Each plugin is finished
- * before those it needs go, so its hooks can still call them. Neighbouring instances of one file go
- * together, since each change has to list all that remain of an interface's implementations. */
-static size_t remove_last(plugin **plugins, size_t count)
-{
-    size_t first = count - 1;
-    plugin *last = plugins[first];
+    const plugin *last = plugins[count - 1];
     if (!last || (last->serving && last->serving->backend->is_permanent))
-        return first;
-    transaction t;
-    transaction_open(&t, catalogue_current()->config);
-    note_for(&t, last); /* a transaction's first cannot fail */
-    while (first > 0 && are_instances_of_one_file(last, plugins[first - 1]) &&
-           note_for(&t, plugins[first - 1]))
-        first--;
-    for (size_t i = first; i < count; i++) {
-        note *n = note_find(&t, plugins[i]);
-        n->is_dismissed = true;
-        stage_removal(&t, n);
-    }
-    transaction_publish(&t);
-    change_end();
+        return count - 1;
+    size_t left = dismiss_last(plugins, count);
+    change_end_after_clean_up(patience_ns);
     long_lock_take(&change_lock);
-    return first;
+    return left;
 }
 
 static void shut_required_interfaces(void)
@@ -263,17 +244,18 @@ static void shut_required_interfaces(void)
 static void remove_plugins(void)
 {
     const catalogue *c = catalogue_current();
+    int64_t patience_ns = CLEAN_UP_PATIENCE;
     plugin **order = calloc(c->entries.count + 1, sizeof *order);
     EACH (e, c->entries)
         if (order && entry_is_active(e))
             order[e->outcome.position] = e->file->plugin;
     for (size_t left = order ? c->entries.count : 0; left > 0;)
-        left = remove_last(order, left);
+        left = remove_last(order, left, &patience_ns);
     free(order);
     /* Those whose state outlived their file, or all if there was no memory to put them in order. */
     for (plugin *p = plugins_first(); p; p = p->hh.next)
         if (p->serving || p->keeps_data)
-            remove_last(&p, 1);
+            remove_last(&p, 1, &patience_ns);
 }
 
 static void forget_configuration(void)
@@ -323,7 +305,7 @@ static bool end_and_try_again(tenon_status status)
 {
     int cancellation = cancellation_postpone();
     watch_follow_catalogue();
-    change_end();
+    change_end_after_clean_up(&(int64_t){CLEAN_UP_PATIENCE});
     if (status == TENON_WOULD_WAIT)
         sleep_ns(TIME_GIVEN_WAY);
     cancellation_resume(cancellation);
@@ -363,7 +345,7 @@ tenon_status tenon_watch_step(void)
     if (host_begin("apply watched changes") != TENON_OK)
         return tenon_error_kind();
     tenon_status status = watch_step();
-    change_end();
+    change_end_after_clean_up(&(int64_t){CLEAN_UP_PATIENCE});
     return status;
 }
 

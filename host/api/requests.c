@@ -4,6 +4,7 @@
 #include "api/screening.h"
 #include "api/verdicts.h"
 #include "base/error.h"
+#include "change/departures.h"
 #include "change/history.h"
 #include "change/refusals.h"
 
@@ -249,6 +250,16 @@ static tenon_status load_and_unload(const tenon_change *changes, size_t count, e
     return status;
 }
 
+/* A plugin that no longer serves keeps its state, in case its file comes back. */
+static bool drop_kept_data(const tenon_change *change)
+{
+    plugin *p = change->action == TENON_UNLOAD ? plugin_find(change->subject) : NULL;
+    bool is_kept = p && p->keeps_data && !p->serving;
+    if (is_kept)
+        dismiss_last(&p, 1);
+    return is_kept;
+}
+
 /* TENON_RELOAD stands for all that loads or unloads. */
 static tenon_action family_of(tenon_action action)
 {
@@ -270,6 +281,8 @@ static tenon_status apply(const tenon_change *changes, size_t count, examination
                              "rollbacks go only with rollbacks, and promotions with promotions; "
                              "apply the other changes apart");
     }
+    if (count == 1 && drop_kept_data(changes))
+        return TENON_OK;
     if (family == TENON_RELOAD)
         return load_and_unload(changes, count, x, remarks, true);
     return family == TENON_PROMOTE ? promotion_apply(changes, count, x)

@@ -9,6 +9,7 @@
 #include "change/events.h"
 #include "change/problems.h"
 #include "change/refusals.h"
+#include "change/retire.h"
 #include "config/keys.h"
 
 #include <stdlib.h>
@@ -22,6 +23,10 @@ typedef struct rescan {
     error_record *first_refusal;
     bool has_given_way; /* so a file is left for the next rescan */
 } rescan;
+
+/* A newcomer may fail for want of a port that a plugin which the same rescan unloads has yet to
+ * give up. So such a rescan is made once more, and that one reports the failures. */
+static bool is_second_try;
 
 /* The catalogue has new entries after every transaction. */
 static void find_entries(edit *edits, size_t count)
@@ -196,7 +201,7 @@ static void refuse_new_entries(rescan *r, const catalogue *before)
         if (e->outcome.state != ENTRY_REFUSED || r->first_refusal)
             continue;
         const entry *old = catalogue_entry_for(before, e->file);
-        if (old && old->outcome.state == ENTRY_REFUSED &&
+        if (old && old->outcome.state == ENTRY_REFUSED && !is_second_try &&
             strcmp(entry_reason(old), entry_reason(e)) == 0)
             continue;
         error_set(TENON_ERROR_LOAD, "%s", entry_reason(e));
@@ -208,6 +213,7 @@ static void refuse_new_entries(rescan *r, const catalogue *before)
 tenon_status host_rescan(scan_options options)
 {
     rescan r = {0};
+    options.retry |= is_second_try;
     catalogue *before = catalogue_acquire();
     config *old = before->config, *fresh = NULL;
     tenon_status status = options.read_config(options.data, old, &fresh);
@@ -230,5 +236,6 @@ tenon_status host_rescan(scan_options options)
     config_release(fresh);
     catalogue_release(before);
     status = first_error_raise(r.first_refusal);
-    return r.has_given_way ? TENON_WOULD_WAIT : status;
+    is_second_try = status != TENON_OK && !is_second_try && builds_are_awaited();
+    return r.has_given_way || is_second_try ? TENON_WOULD_WAIT : status;
 }

@@ -385,7 +385,7 @@ static void take_turn(void *argument)
     w->has_ended = current != w;
     if (!w->has_ended)
         step(w);
-    change_end();
+    change_end_after_clean_up(&(int64_t){CLEAN_UP_PATIENCE});
 }
 
 static void *run_watcher(void *argument)

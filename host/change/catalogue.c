@@ -185,7 +185,7 @@ const entry *catalogue_entry_named(const catalogue *c, const char *name)
     if (p && p->keeps_data) {
         error_set(TENON_ERROR_NOT_FOUND,
                   "plugin '%s' is unloaded, since the last scan found no file for it; a rescan "
-                  "loads it once that is back",
+                  "loads it once that is back, and unloading it alone destroys its state",
                   name);
         return NULL;
     }

@@ -4,7 +4,9 @@
 #include "base/long_lock.h"
 #include "change/events.h"
 #include "change/janitor.h"
+#include "change/retire.h"
 #include "os/dynamic.h"
+#include "registry/garbage.h"
 
 #include <tenon_host.h>
 
@@ -37,6 +39,25 @@ void change_end(void)
     reclaim_and_unlock();
     events_deliver(events);
     error_restore(saved);
+}
+
+void change_end_after_clean_up(int64_t *patience_ns)
+{
+    if (change_lock.depth > 1)
+        builds_stop_awaiting(false);
+    bool waits = builds_are_awaited();
+    change_end();
+    while (waits && change_lock_take()) {
+        bool is_own_call = garbage_is_pinned_here();
+        waits = builds_will_be_finished_soon() && !is_own_call && *patience_ns > 0;
+        if (!waits)
+            builds_stop_awaiting(!is_own_call);
+        int64_t began = clock_ns();
+        change_end();
+        if (waits)
+            sleep_ns(MILLISECONDS(1));
+        *patience_ns -= clock_ns() - began;
+    }
 }
 
 tenon_status tenon_pause_changes(void)

@@ -3,6 +3,8 @@
 #ifndef HOST_CHANGE_CHANGING_H
 #define HOST_CHANGE_CHANGING_H
 
+#include "base/clock.h"
+
 #include <tenon.h>
 
 /* Waits for the lock. Fails where waiting would never end, as in a shared object's constructor. */
@@ -10,5 +12,10 @@ tenon_status change_begin(void);
 
 /* The outermost also reclaims what it can and delivers events. This thread's error is kept. */
 void change_end(void);
+
+/* The same for a change that may have unloaded plugins. It then waits for their running calls, so
+ * that their ports and files are free when it returns, and takes that time from `patience_ns`. */
+#define CLEAN_UP_PATIENCE SECONDS(2)
+void change_end_after_clean_up(int64_t *patience_ns);
 
 #endif

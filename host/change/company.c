@@ -465,6 +465,8 @@ void company_explain_clash(const company *all, const entry *e, bool has_died)
     if (p->complaints.count)
         error_append("\"%s\"", p->complaints.first.text);
     error_append("; move what is registered twice into a shared library that is loaded once");
+    if (has_earlier_build && !e->file->plugin->serving)
+        error_append(", or if its unload hook undoes all that, declare it .unloadable");
     if (has_earlier_build)
         error_append(", or restart to use this build");
     else if (has_others)

@@ -97,3 +97,28 @@ tenon_status stage_departures(transaction *t)
             return tenon_error_kind();
     return TENON_OK;
 }
+
+static bool are_instances_of_one_file(const plugin *a, const plugin *b)
+{
+    const plugin_file *source = a->serving ? a->serving->file->source : NULL;
+    return source && b && b->serving && b->serving->file->source == source;
+}
+
+size_t dismiss_last(plugin **plugins, size_t count)
+{
+    size_t first = count - 1;
+    plugin *last = plugins[first];
+    transaction t;
+    transaction_open(&t, catalogue_current()->config);
+    note_for(&t, last); /* a transaction's first cannot fail */
+    while (first > 0 && are_instances_of_one_file(last, plugins[first - 1]) &&
+           note_for(&t, plugins[first - 1]))
+        first--;
+    for (size_t i = first; i < count; i++) {
+        note *n = note_find(&t, plugins[i]);
+        n->is_dismissed = true;
+        stage_removal(&t, n);
+    }
+    transaction_publish(&t);
+    return first;
+}

@@ -18,4 +18,9 @@ tenon_status stage_loss(transaction *t, const entry *e);
 /* Does that for all of them, and removes those that have no entry any more. */
 tenon_status stage_departures(transaction *t);
 
+/* Unloads the last of `count` plugins in a transaction of its own, whatever needs it, and returns
+ * how many are left. Neighbouring instances of one file go together, since each transaction has to
+ * list all that remain of an interface's implementations. Only the last must not be NULL. */
+size_t dismiss_last(plugin **plugins, size_t count);
+
 #endif

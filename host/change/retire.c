@@ -3,6 +3,7 @@
 #include "backend/backend.h"
 #include "change/events.h"
 #include "change/orphans.h"
+#include "runtime/descriptors.h"
 #include "runtime/scope.h"
 #include "worker/worker.h"
 
@@ -24,8 +25,22 @@ static void clear_scope_if_unused(plugin *p)
         scope_clear(p->scope, TENON_KIND_NIL);
 }
 
+/* A worker does not say which hooks its builds have. */
+static bool has_clean_up(const build *b)
+{
+    if (b->module.is_remote || !b->declared)
+        return b->module.is_remote;
+    EACH_DECLARED (tenon_layout_info, info, b->declared, TENON_DECLARES_STATE_)
+        if (info->destruct_)
+            return true;
+    return descriptors_include(b->declared, TENON_DECLARES_UNLOAD_) ||
+           descriptors_include(b->declared, TENON_DECLARES_DESTROY_);
+}
+
 void plugin_drop_data(plugin *p)
 {
+    for (build *b = p->builds; b; b = b->next)
+        b->is_awaited = b->phase == BUILD_RETIRED && has_clean_up(b);
     p->keeps_data = false;
     p->data.usable.count = 0;
     /* Values in its scope may hold its builds. The rest are for the unload hook to read. */
@@ -162,6 +177,35 @@ bool builds_reclaim(void)
         if (b->phase == BUILD_RETIRED && b->may_come_free)
             return true;
     return false;
+}
+
+bool builds_are_awaited(void)
+{
+    for (const build *b = retired; b; b = b->next_retired)
+        if (b->is_awaited)
+            return true;
+    return false;
+}
+
+bool builds_will_be_finished_soon(void)
+{
+    for (const build *b = retired; b; b = b->next_retired)
+        if (b->is_awaited &&
+            (module_holds(&b->module, HOLD_FUNCTIONS) || module_holds(&b->module, HOLD_SERVING)))
+            return true;
+    return false;
+}
+
+void builds_stop_awaiting(bool warns)
+{
+    for (build *b = retired; b; b = b->next_retired) {
+        if (warns && b->is_awaited && module_holds(&b->module, HOLD_FUNCTIONS))
+            tenon_log(TENON_LOG_WARNING,
+                      "plugin '%s': a call is still running in it, so its unload and destroy hooks "
+                      "will run only when that ends",
+                      b->plugin->provider.name);
+        b->is_awaited = false;
+    }
 }
 
 static pid_t stopped_process;

@@ -160,7 +160,8 @@ static tenon_value row_of(const char *name, const entry *e, const plugin *p)
     describe_builds(row, e, p);
     unlock(LOCK_REGISTRY);
     describe_worker(row, p);
-    set_text(row, "reason", e ? entry_reason(e) : "its file is gone");
+    set_text(row, "reason",
+             e ? entry_reason(e) : "its file is gone, or its section if it is an instance");
     describe_trial(row, e);
     tenon_value trouble = worker_trouble(p);
     if (trouble.kind)

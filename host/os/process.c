@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CHECK_ALIVE_MS = 20 };
+enum { CHECK_ALIVE_MS = 20, CHILDREN_PATIENCE_MS = 1000 };
 
 static void close_if_open(int *descriptor)
 {
@@ -120,6 +120,15 @@ int process_start(process *p, char *program, char *variable)
     return failure;
 }
 
+/* They may hold its ports and locks until they have died. One that nobody reaps stays in the group,
+ * but no longer has the pipe open. */
+static void await_children(const process *p)
+{
+    for (int waited = 0; waited < CHILDREN_PATIENCE_MS && p->errors >= 0; waited++)
+        if (kill(-p->pid, 0) != 0 || poll(&(struct pollfd){p->errors, 0, 0}, 1, 1) > 0)
+            return;
+}
+
 void process_stop(process *p)
 {
     if (!p->pid)
@@ -127,6 +136,8 @@ void process_stop(process *p)
     kill(-p->pid, SIGKILL);
     while (waitpid(p->pid, NULL, 0) < 0 && errno == EINTR)
         continue;
+    if (!p->is_worker)
+        await_children(p);
     process_close_descriptors(p);
     *p = (process){0};
 }

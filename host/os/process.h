@@ -32,7 +32,7 @@ int process_start(process *p, char *program, char *variable);
 /* For a forked child, to which the process does not belong. */
 void process_close_descriptors(process *p);
 
-/* Kills it, with whatever it started. */
+/* Kills it, with whatever it started. Unless it is a worker, waits briefly for those to die too. */
 void process_stop(process *p);
 
 transfer process_send(process *p, const void *data, size_t size);

@@ -58,6 +58,24 @@ bool garbage_find_predecessors(const body *b, body_list *found)
     return true;
 }
 
+static bool is_garbage(uintptr_t pin)
+{
+    const body *b = garbage;
+    while (b && (uintptr_t)b != pin)
+        b = b->next;
+    return b != NULL;
+}
+
+bool garbage_is_pinned_here(void)
+{
+    const thread_pins *t = this_thread_pins;
+    size_t at = 0;
+    for (uintptr_t pin; t && (pin = pins_next(t, &at));)
+        if (is_garbage(pin))
+            return true;
+    return t && is_garbage(t->roster);
+}
+
 bool garbage_is_empty(void)
 {
     return garbage == NULL;

@@ -17,6 +17,9 @@ body *garbage_sweep(void);
 typedef ARRAY(body *) body_list;
 bool garbage_find_predecessors(const body *b, body_list *found);
 
+/* Whether this thread is in one of them, or in a loop over one. */
+bool garbage_is_pinned_here(void);
+
 bool garbage_is_empty(void);
 
 #endif

@@ -1,0 +1,107 @@
+"""A lock that a plugin takes is free again when its successor asks for it."""
+
+import pytest
+from loading_support import application, lua, plugin
+
+PRELUDE = """#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+static int take(void) {
+    int file = open("lock", O_CREAT | O_RDWR, 0600);
+    if (flock(file, LOCK_EX | LOCK_NB)) close(file), tenon_fail("locked");
+    return file;
+}
+"""
+OWNS = PRELUDE + """
+TENON_STATE(owned, (int file;));
+TENON_ON_CREATE(owned) { self->file = take(); }
+TENON_ON_DESTROY(owned) { close(self->file); close(creat("destroyed", 0600)); }
+TENON_FUNCTION(void, nap, (int ms)) {
+    close(creat("napping", 0600));
+    for (int i = 0; i < ms && access("wake", F_OK) != 0; i++) usleep(1000);
+}
+"""
+NAPS_AND_THEN = """#include <pthread.h>
+#include <stdio.h>
+#include <tenon_host.h>
+#include <unistd.h>
+static void *nap(void *none) {
+    tenon_call(tenon_find("p.nap"), (tenon_value[]){tenon_int(%d)}, 1, NULL);
+    return none;
+}
+int main(void) {
+    pthread_t thread;
+    if (tenon_start("tenon.ini") || pthread_create(&thread, NULL, nap, NULL)) return 2;
+    while (access("napping", F_OK) != 0) usleep(1000);
+    %s
+}"""
+SERVES = 'return tenon_call(tenon_find("p.v"), NULL, 0, NULL);'
+
+
+@pytest.mark.parametrize("config", ["", "isolate = yes\n"], ids=["here", "isolated"])
+@pytest.mark.parametrize("then", [
+    f'if (tenon_unload("p") || tenon_reload("p")) return 3; {SERVES}',
+    f'tenon_stop(); if (tenon_start("tenon.ini")) return 3; {SERVES}',
+    "tenon_stop(); return 0;",
+], ids=["unload", "restart", "exit"])
+def test_a_running_call_ends_and_the_state_goes_before_an_unload_returns(sandbox, config, then):
+    sandbox.configure(config)
+    plugin(sandbox, "return 1;", OWNS)
+    application(sandbox, NAPS_AND_THEN % (200, then))
+    assert sandbox.run("./main").stderr == "" and (sandbox.path / "destroyed").exists()
+
+
+def test_an_unload_gives_up_on_a_long_call_and_says_so(sandbox):
+    plugin(sandbox, "return 1;", OWNS)
+    application(sandbox, NAPS_AND_THEN % (60_000, """
+        if (tenon_unload("p") || access("destroyed", F_OK) == 0) return 3;
+        fclose(fopen("wake", "w"));
+        pthread_join(thread, NULL);
+        tenon_stop();"""))
+    said = sandbox.run("./main").stderr
+    assert said.count("'p': a call is still running") == 1 and (sandbox.path / "destroyed").exists()
+
+
+def test_a_plugin_that_unloads_itself_is_not_waited_for(sandbox):
+    body = 'return tenon_call(tenon_find("tenon.unload"), (tenon_value[]){tenon_string("p")}, 1, 0);'
+    plugin(sandbox, body, OWNS)
+    said = sandbox.tenon("call", "p.v")
+    assert (said.stdout, said.stderr) == ("0\n", "") and (sandbox.path / "destroyed").exists()
+
+
+def test_a_renamed_instance_takes_over_and_other_failures_are_still_reported(sandbox):
+    plugin(sandbox, "return 1;", OWNS)
+    sandbox.configure("[plugin p]\nenabled = no\n[plugin one]\nfrom = p\n")
+    said = lua(sandbox, """one.v()
+        os.execute("sed -i s/one/two/ tenon.ini")
+        print(pcall(tenon.rescan), two.v())
+        os.execute("sed -i s/two/six/ tenon.ini")
+        os.execute("(echo '[plugin ten]'; echo 'from = p') >> tenon.ini")
+        print(select(2, pcall(tenon.rescan)))""").stdout.splitlines()
+    assert said[0] == "true\t1" and "instance 'ten'" in said[1] and "locked" in said[1]
+
+
+def test_unloading_destroys_the_state_that_was_kept_for_a_vanished_file(sandbox):
+    plugin(sandbox, "return 1;", OWNS)
+    plugin(sandbox, "return 2;", OWNS, output="q.so", name="q")
+    said = lua(sandbox, """p.v() os.remove("plugins/p.so") tenon.rescan()
+        print((pcall(tenon.load, "q.so")))
+        tenon.unload("p") tenon.load("q.so") print(q.v())""").stdout
+    assert said.split() == ["false", "2"]
+
+
+def test_the_child_of_a_hook_in_the_probe_is_dead_before_the_host_loads(sandbox):
+    plugin(sandbox, "return 1;", PRELUDE + """TENON_ON_LOAD() {
+        int ready[2];
+        take();
+        if (!strstr(program_invocation_name, "probe") || pipe(ready)) return;
+        if (fork() == 0) {
+            memset(malloc(200 << 20), 1, 200 << 20); /* which takes a while to give back */
+            write(ready[1], "", 1);
+            pause();
+        }
+        read(ready[0], ready, 1);
+    }""", "-include errno.h")
+    assert sandbox.tenon("call", "p.v").stdout == "1\n"
