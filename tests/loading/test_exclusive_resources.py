@@ -65,8 +65,8 @@ def test_an_unload_gives_up_on_a_long_call_and_says_so(sandbox):
 
 
 def test_a_plugin_that_unloads_itself_is_not_waited_for(sandbox):
-    body = 'return tenon_call(tenon_find("tenon.unload"), (tenon_value[]){tenon_string("p")}, 1, 0);'
-    plugin(sandbox, body, OWNS)
+    plugin(sandbox, '''tenon_value name = tenon_string("p");
+        return tenon_call(tenon_find("tenon.unload"), &name, 1, NULL);''', OWNS)
     said = sandbox.tenon("call", "p.v")
     assert (said.stdout, said.stderr) == ("0\n", "") and (sandbox.path / "destroyed").exists()
 
