@@ -44,8 +44,8 @@ static tenon_status load_without_state(build *b, const build_context *context)
 static const bindings *earlier_try(const build *b)
 {
     for (const build *tried = b->plugin->builds; tried != b; tried = tried->next)
-        if (tried->file == b->file && tried->phase <= BUILD_RETIRED && !tried->generation &&
-            bindings_have_state(&tried->bindings))
+        if (plugin_files_are_one_build(tried->file, b->file) && tried->phase <= BUILD_RETIRED &&
+            !tried->generation && bindings_have_state(&tried->bindings))
             return &tried->bindings;
     return NULL;
 }

@@ -8,6 +8,7 @@
 #include "registry/handle.h"
 #include "registry/interface.h"
 #include "registry/routing.h"
+#include "runtime/descriptors.h"
 #include "worker/worker.h"
 
 #include <stdlib.h>
@@ -73,11 +74,31 @@ void trial_leave_mark(trial *t)
     unlock(LOCK_REGISTRY);
 }
 
+static bool adds_state(const pairing *pair)
+{
+    const tenon_plugin_info *tried = pair->tried->declared, *serving = pair->serving->declared;
+    if (!tried || !serving)
+        return false;
+    EACH_DECLARED (tenon_layout_info, info, tried, TENON_DECLARES_STATE_)
+        if (!descriptors_find(serving, TENON_DECLARES_STATE_, info->source.id_))
+            return true;
+    return false;
+}
+
+/* Says whether that leaves state to be destroyed, for which the end of this change will wait. */
+static bool end_predecessor(trial *t)
+{
+    bool leaves_state = false;
+    EACH (pair, t->pairings)
+        leaves_state |= pair->tried->is_awaited = adds_state(pair);
+    trial_end(t);
+    return leaves_state;
+}
+
 trial *trial_new(plugin_file *file)
 {
     provider *own = &file->plugin->provider;
-    if (trial_of(file->plugin))
-        trial_end(trial_of(file->plugin));
+    bool awaits_predecessor = trial_of(file->plugin) && end_predecessor(trial_of(file->plugin));
     if (!own->contest)
         __atomic_store_n(&own->contest, contest_new(), __ATOMIC_RELEASE);
     if (!own->contest || !contest_reset(own->contest))
@@ -89,6 +110,7 @@ trial *trial_new(plugin_file *file)
     }
     t->file = plugin_file_retain(file);
     t->contest = own->contest;
+    t->awaits_predecessor = awaits_predecessor;
     lock(LOCK_REGISTRY);
     LL_APPEND(trials, t);
     unlock(LOCK_REGISTRY);

@@ -2,6 +2,7 @@
 #include "commands.h"
 #include "diagnostics.h"
 #include "hints.h"
+#include "old_builds.h"
 #include "output.h"
 #include "plugin_graph.h"
 #include "results.h"
@@ -24,7 +25,9 @@ static void print_label(const char *label)
 static tenon_status print_fields(tenon_value row, const char *names)
 {
     for (char name[NAME_SIZE]; next_name(&names, name);) {
-        tenon_value text = field_text(tenon_get(row, name));
+        tenon_value field = tenon_get(row, name);
+        tenon_value text =
+            strcmp(name, "old_builds") == 0 ? old_builds_text(field, false) : field_text(field);
         if (text.kind == TENON_KIND_NIL)
             return TENON_ERROR_MEMORY;
         if (tenon_size(text)) {

@@ -1,4 +1,5 @@
 /* Columns lined up with spaces, and on a terminal fitted to its width. */
+#include "old_builds.h"
 #include "output.h"
 #include "table.h"
 
@@ -70,8 +71,10 @@ static tenon_status fill(lane *l, cell *c, tenon_value row, bool fitted, bool fo
         (field.kind >= TENON_KIND_STRING && !tenon_size(field)))
         return TENON_OK;
     c->alarming = l->is_reason || replaced;
+    bool is_old_builds = strcmp(l->column->name, "old_builds") == 0;
     c->text = replaced                   ? tenon_format("unavailable: %s", tenon_as_string(field))
               : l->column->holds_seconds ? time_text(tenon_as_float(field))
+              : is_old_builds            ? old_builds_text(field, true)
                                          : field_text(field);
     if (c->text.kind == TENON_KIND_NIL)
         return TENON_ERROR_MEMORY;

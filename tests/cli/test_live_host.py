@@ -155,9 +155,18 @@ def test_an_old_build_is_shown_with_what_holds_it(sandbox):
             sandbox.tenon(*CONNECT, "reload", "samples")
             (old,) = by_name(sandbox, *CONNECT, "plugins")["samples"]["old_builds"]
             assert old["generation"] == first and "call" in old["held_by"]
-            assert "OLD_BUILDS" in sandbox.tenon(*CONNECT, "plugins").stdout
+            assert "1 (a call in flight)" in sandbox.tenon(*CONNECT, "plugins").stdout
             (sandbox.path / "go").touch()
             assert call.wait(30) == 0
+
+
+def test_old_builds_with_one_holder_are_counted_together(sandbox):
+    sandbox.plugin("hello.c", "-Wl,-z,nodelete")
+    with serving(sandbox):
+        for _ in range(3):
+            sandbox.tenon(*CONNECT, "reload", "hello")
+        assert "3 (mapped for good)" in sandbox.tenon(*CONNECT, "plugins").stdout
+        assert sandbox.tenon(*CONNECT, "show", "hello").stdout.count("-z nodelete") == 1
 
 
 def test_calls_are_counted_only_while_profiling(sandbox):
