@@ -21,6 +21,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum { LEAST_PATIENCE = MILLISECONDS(200) };
+
 /* For the changing thread. */
 static size_t starts;
 static const thread_identity *stopper; /* the thread that is stopping the host */
@@ -187,7 +189,8 @@ tenon_status tenon_start_with(const tenon_options *given)
     if (read_options(given, &options) != TENON_OK || begin_after_any_stop() != TENON_OK)
         return tenon_error_kind();
     tenon_status status =
-        stopper ? error_set(TENON_ERROR_USAGE, "a hook cannot start the host while it is stopping")
+        stopper ? error_set(TENON_ERROR_USAGE, "the host cannot be started in the middle of a "
+                                               "stop, as by a hook or a forked child")
                 : transaction_check_none("start the host");
     bool is_first = status == TENON_OK && starts == 0;
     if (status == TENON_OK)
@@ -228,6 +231,9 @@ static size_t remove_last(plugin **plugins, size_t count, int64_t *patience_ns)
     if (!last || (last->serving && last->serving->backend->is_permanent))
         return count - 1;
     size_t left = dismiss_last(plugins, count);
+    /* One endless call must not cost the other plugins their hooks. */
+    if (*patience_ns < LEAST_PATIENCE)
+        *patience_ns = LEAST_PATIENCE;
     change_end_after_clean_up(patience_ns);
     long_lock_take(&change_lock);
     return left;
@@ -331,12 +337,14 @@ tenon_status tenon_apply(const tenon_change *changes, size_t count)
 tenon_status tenon_rescan(void)
 {
     int64_t waiting_since = 0;
+    catalogue *before_first_try = NULL;
     tenon_status status;
-    do {
-        if (host_begin("rescan") != TENON_OK)
-            return tenon_error_kind();
-        status = watch_rescan_now(&waiting_since);
-    } while (end_and_try_again(status));
+    while ((status = host_begin("rescan")) == TENON_OK) {
+        status = watch_rescan_now(&waiting_since, &before_first_try);
+        if (!end_and_try_again(status))
+            break;
+    }
+    catalogue_release(before_first_try);
     return status;
 }
 
@@ -411,8 +419,15 @@ static void keep_restarting(worker *dead)
     }
 }
 
+/* Nobody will end it there, so a start must fail instead of waiting. */
+static void inherit_stop(void)
+{
+    stopper = stopper ? &this_thread : NULL;
+}
+
 AT_LIBRARY_LOAD static void connect_layers(void)
 {
+    on_fork_in_child(inherit_stop);
     upcalls.module_is_idle = upcalls.trial_needs_a_look = reclaim_soon;
     upcalls.judge_trials = judge_trials;
     upcalls.bring_up_plugin = host_bring_up_plugin;

@@ -23,8 +23,9 @@ tenon_status host_bring_up_plugin(provider *unready);
 /* Applies the changes as one, as host_change does. */
 tenon_status host_apply(const tenon_change *changes, size_t count, tenon_value *remarks);
 
-/* Applies what has changed on disk. */
-tenon_status host_rescan(scan_options options);
+/* Applies what has changed on disk. TENON_WOULD_WAIT asks for another try once this change has
+ * ended. `*before_first_try` starts as NULL and is kept between tries; the caller releases it. */
+tenon_status host_rescan(scan_options options, catalogue **before_first_try);
 
 /* Loads a plugin that is lazy, outside any transaction. */
 tenon_status host_demand(plugin *p);

@@ -24,10 +24,6 @@ typedef struct rescan {
     bool has_given_way; /* so a file is left for the next rescan */
 } rescan;
 
-/* A newcomer may fail for want of a port that a plugin which the same rescan unloads has yet to
- * give up. So such a rescan is made once more, and that one reports the failures. */
-static bool is_second_try;
-
 /* The catalogue has new entries after every transaction. */
 static void find_entries(edit *edits, size_t count)
 {
@@ -201,7 +197,7 @@ static void refuse_new_entries(rescan *r, const catalogue *before)
         if (e->outcome.state != ENTRY_REFUSED || r->first_refusal)
             continue;
         const entry *old = catalogue_entry_for(before, e->file);
-        if (old && old->outcome.state == ENTRY_REFUSED && !is_second_try &&
+        if (old && old->outcome.state == ENTRY_REFUSED &&
             strcmp(entry_reason(old), entry_reason(e)) == 0)
             continue;
         error_set(TENON_ERROR_LOAD, "%s", entry_reason(e));
@@ -210,9 +206,10 @@ static void refuse_new_entries(rescan *r, const catalogue *before)
     }
 }
 
-tenon_status host_rescan(scan_options options)
+tenon_status host_rescan(scan_options options, catalogue **before_first_try)
 {
     rescan r = {0};
+    bool is_second_try = *before_first_try != NULL;
     options.retry |= is_second_try;
     catalogue *before = catalogue_acquire();
     config *old = before->config, *fresh = NULL;
@@ -232,10 +229,13 @@ tenon_status host_rescan(scan_options options)
         accept_config(old, fresh);
     else if (apply_changes(&r, old, options) != TENON_OK)
         give_up(&r);
-    refuse_new_entries(&r, before);
+    refuse_new_entries(&r, is_second_try ? *before_first_try : before);
     config_release(fresh);
-    catalogue_release(before);
     status = first_error_raise(r.first_refusal);
-    is_second_try = status != TENON_OK && !is_second_try && builds_are_awaited();
-    return r.has_given_way || is_second_try ? TENON_WOULD_WAIT : status;
+    /* A newcomer may have failed for want of a port that an unloaded plugin has yet to give up. */
+    bool wants_second_try = status != TENON_OK && !is_second_try && builds_are_awaited();
+    catalogue_release(is_second_try ? *before_first_try : NULL);
+    catalogue_release(wants_second_try ? NULL : before);
+    *before_first_try = wants_second_try ? before : NULL;
+    return r.has_given_way || wants_second_try ? TENON_WOULD_WAIT : status;
 }

@@ -44,7 +44,8 @@ typedef struct watcher {
     int64_t retry_pause; /* before the last such try; 0 once one has met no shortage */
     int64_t ini_held_since;
     bool has_told_of_ini;
-    config *attempt; /* the last reading of the ini file, whether or not it was taken */
+    catalogue *before_first_try; /* see host_rescan */
+    config *attempt;             /* the last reading of the ini file, whether or not it was taken */
     activity *files;
     bool threaded, following, scanning;
     pthread_t thread;
@@ -237,9 +238,10 @@ static tenon_status read_on_request(void *waiting_since, const config *old, conf
     return status;
 }
 
-tenon_status watch_rescan_now(int64_t *waiting_since)
+tenon_status watch_rescan_now(int64_t *waiting_since, catalogue **before_first_try)
 {
-    return host_rescan((scan_options){true, NULL, read_on_request, waiting_since});
+    return host_rescan((scan_options){true, NULL, read_on_request, waiting_since},
+                       before_first_try);
 }
 
 /* What is left is what a later rescan must still know. */
@@ -347,7 +349,8 @@ static tenon_status step(watcher *w)
     bool retry = w->retry;
     w->retry = false;
     w->scanning = true;
-    tenon_status status = host_rescan((scan_options){retry, hold_back, read_when_settled, w});
+    tenon_status status =
+        host_rescan((scan_options){retry, hold_back, read_when_settled, w}, &w->before_first_try);
     watch_follow_catalogue();
     w->scanning = false;
     forget_settled(w, false);
@@ -375,6 +378,7 @@ static void free_watcher(watcher *w)
     forget_settled(w, true);
     file_events_close(&w->events);
     config_release(w->attempt);
+    catalogue_release(w->before_first_try);
     free(w);
 }
 

@@ -2,6 +2,7 @@
 #ifndef HOST_API_WATCH_H
 #define HOST_API_WATCH_H
 
+#include "change/catalogue.h"
 #include "config/config.h"
 
 #include <pthread.h>
@@ -24,8 +25,8 @@ tenon_status watch_step(void);
 
 /* Rescans on request, with what a watcher, if there is one, knows of the ini files. For a while,
  * an unfinished edit of them gives TENON_WOULD_WAIT. `*waiting_since` starts as 0, and is kept
- * between those tries. */
-tenon_status watch_rescan_now(int64_t *waiting_since);
+ * between those tries. The other is as for host_rescan. */
+tenon_status watch_rescan_now(int64_t *waiting_since, catalogue **before_first_try);
 
 /* In a forked child: whether its parent watched, and watching in the same way. */
 bool watch_is_wanted(void);

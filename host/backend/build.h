@@ -49,7 +49,7 @@ typedef struct build {
     struct build *prev, *next; /* shown: among its plugin's builds that have code */
     int64_t next_search_ns;    /* these two are for change/orphans.h */
     bool may_come_free;
-    bool is_awaited; /* by the change that unloaded its plugin; see change/retire.h */
+    uint64_t awaited_by; /* a ticket, or 0; see change/retire.h */
     struct build *prev_retired, *next_retired;
 } build;
 

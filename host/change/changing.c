@@ -6,7 +6,6 @@
 #include "change/janitor.h"
 #include "change/retire.h"
 #include "os/dynamic.h"
-#include "registry/garbage.h"
 
 #include <tenon_host.h>
 
@@ -43,16 +42,18 @@ void change_end(void)
 
 void change_end_after_clean_up(int64_t *patience_ns)
 {
-    if (change_lock.depth > 1)
-        builds_stop_awaiting(false);
-    bool waits = builds_are_awaited();
+    uint64_t ticket = builds_take_ticket();
+    /* Nothing is reclaimed until the outermost change ends. */
+    if (ticket && change_lock.depth > 1) {
+        builds_stop_awaiting(ticket, false);
+        ticket = 0;
+    }
     change_end();
-    while (waits && change_lock_take()) {
-        bool is_own_call = garbage_is_pinned_here();
-        waits = builds_will_be_finished_soon() && !is_own_call && *patience_ns > 0;
-        if (!waits)
-            builds_stop_awaiting(!is_own_call);
+    for (bool waits = ticket != 0; waits && change_lock_take();) {
         int64_t began = clock_ns();
+        waits = *patience_ns > 0 && builds_will_be_finished_soon(ticket);
+        if (!waits)
+            builds_stop_awaiting(ticket, true);
         change_end();
         if (waits)
             sleep_ns(MILLISECONDS(1));

@@ -292,6 +292,16 @@ static probe_outcome stand_in_if_missing(company *all, guest *g)
     return g->stand_in_is_absent ? PROBE_DISTURBED : PROBE_PASSED;
 }
 
+/* False if the other has no helper, which might hold a port or a lock. */
+static bool start_over_without_other(company *all)
+{
+    if (!probe_has_helper(all->other))
+        return false;
+    probe_stop(all->other);
+    probe_stop(&all->probe);
+    return true;
+}
+
 static probe_outcome bring_in(company *all, guest *g);
 
 /* The guest that is the build which the catalogue wants, or else the plugin's last member, or NULL.
@@ -360,11 +370,8 @@ static probe_outcome bring_in(company *all, guest *g)
     if (got == PROBE_POSTPONED || got == PROBE_UNAVAILABLE)
         return got;
     bool is_lost = g->helper != current_helper(all), has_failed = is_lost || is_a_failure(got);
-    if (has_failed && probe_has_helper(all->other)) {
-        probe_stop(all->other);
-        probe_stop(&all->probe);
+    if (has_failed && start_over_without_other(all))
         return PROBE_DISTURBED;
-    }
     g->is_absent = is_lost;
     g->has_met_failure |= has_failed;
     if (g->has_met_failure)
@@ -421,6 +428,8 @@ probe_outcome company_try(company *all, const entry *e, const probe **asked)
         return got;
     newcomer->helper = current_helper(all);
     got = load(all, newcomer, PROBE_AMONG_OTHERS);
+    if ((got == PROBE_FATAL || got == PROBE_DISTURBED) && start_over_without_other(all))
+        return company_try(all, e, asked);
     newcomer->has_met_failure |= is_a_failure(got);
     newcomer->may_be_misled |= got == PROBE_CUT_SHORT && all->probe.was_cut_short_by_a_thread;
     return got;

@@ -1,8 +1,10 @@
 #include "change/retire.h"
 
 #include "backend/backend.h"
+#include "backend/remote.h"
 #include "change/events.h"
 #include "change/orphans.h"
+#include "registry/garbage.h"
 #include "runtime/descriptors.h"
 #include "runtime/scope.h"
 #include "worker/worker.h"
@@ -14,6 +16,8 @@
 enum { EXIT_PATIENCE = MILLISECONDS(2000) };
 
 static build *retired;
+static uint64_t next_ticket = 1;
+static bool is_ticket_in_use;
 
 /* Empties the scope of a plugin that has dropped its data, unless a build may still read it. */
 static void clear_scope_if_unused(plugin *p)
@@ -25,22 +29,31 @@ static void clear_scope_if_unused(plugin *p)
         scope_clear(p->scope, TENON_KIND_NIL);
 }
 
-/* A worker does not say which hooks its builds have. */
 static bool has_clean_up(const build *b)
 {
-    if (b->module.is_remote || !b->declared)
-        return b->module.is_remote;
+    /* A worker does not say which hooks its builds have. */
+    if (b->module.is_remote)
+        return remote_of(b) && (remote_of(b)->has_state || b->file->manifest->has_load_hook);
+    if (!b->declared)
+        return false;
     EACH_DECLARED (tenon_layout_info, info, b->declared, TENON_DECLARES_STATE_)
-        if (info->destruct_)
+        if (info->destruct_ ||
+            descriptors_hook(b->declared, TENON_DECLARES_DESTROY_, info->source.id_))
             return true;
-    return descriptors_include(b->declared, TENON_DECLARES_UNLOAD_) ||
-           descriptors_include(b->declared, TENON_DECLARES_DESTROY_);
+    return descriptors_include(b->declared, TENON_DECLARES_UNLOAD_);
+}
+
+void build_await(build *b)
+{
+    b->awaited_by = next_ticket;
+    is_ticket_in_use = true;
 }
 
 void plugin_drop_data(plugin *p)
 {
     for (build *b = p->builds; b; b = b->next)
-        b->is_awaited = b->phase == BUILD_RETIRED && has_clean_up(b);
+        if (b->phase >= BUILD_RETIRED && b->phase != BUILD_RESIDENT && has_clean_up(b))
+            build_await(b);
     p->keeps_data = false;
     p->data.usable.count = 0;
     /* Values in its scope may hold its builds. The rest are for the unload hook to read. */
@@ -181,30 +194,49 @@ bool builds_reclaim(void)
 
 bool builds_are_awaited(void)
 {
-    for (const build *b = retired; b; b = b->next_retired)
-        if (b->is_awaited)
-            return true;
-    return false;
+    return is_ticket_in_use;
 }
 
-bool builds_will_be_finished_soon(void)
+bool builds_are_awaited_by_anybody(void)
+{
+    const build *b = retired;
+    while (b && !b->awaited_by)
+        b = b->next_retired;
+    return b != NULL;
+}
+
+uint64_t builds_take_ticket(void)
+{
+    uint64_t ticket = is_ticket_in_use ? next_ticket++ : 0;
+    is_ticket_in_use = false;
+    return ticket;
+}
+
+static bool is_called_by_others(const build *b)
+{
+    return module_holds(&b->module, HOLD_FUNCTIONS) && !garbage_is_pinned_here(&b->module);
+}
+
+bool builds_will_be_finished_soon(uint64_t ticket)
 {
     for (const build *b = retired; b; b = b->next_retired)
-        if (b->is_awaited &&
-            (module_holds(&b->module, HOLD_FUNCTIONS) || module_holds(&b->module, HOLD_SERVING)))
+        if (b->awaited_by == ticket &&
+            (is_called_by_others(b) || module_holds(&b->module, HOLD_SERVING)))
             return true;
     return false;
 }
 
-void builds_stop_awaiting(bool warns)
+void builds_stop_awaiting(uint64_t ticket, bool warns)
 {
     for (build *b = retired; b; b = b->next_retired) {
-        if (warns && b->is_awaited && module_holds(&b->module, HOLD_FUNCTIONS))
+        if (b->awaited_by != ticket)
+            continue;
+        if (warns && is_called_by_others(b))
             tenon_log(TENON_LOG_WARNING,
                       "plugin '%s': a call is still running in it, so its unload and destroy hooks "
                       "will run only when that ends",
                       b->plugin->provider.name);
-        b->is_awaited = false;
+        b->awaited_by = 0;
     }
 }
 

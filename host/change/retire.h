@@ -16,15 +16,24 @@ bool builds_reclaim(void);
 /* Ends the plugin's use of its state and scope, which go once its builds are done with them. */
 void plugin_drop_data(plugin *p);
 
-/* plugin_drop_data leaves those of the plugin's builds that have something to clean up *awaited*,
- * until they are finished or somebody gives up on them. */
+/* Has the change that is under way wait, as it ends, for the build to be finished. plugin_drop_data
+ * does that for each build that has something to clean up. */
+void build_await(build *b);
+
+/* Whether that has been done in this change. */
 bool builds_are_awaited(void);
 
-/* Whether one of those has yet to be finished because of a running call, or is being finished. */
-bool builds_will_be_finished_soon(void);
+/* Whether any change still waits for one. */
+bool builds_are_awaited_by_anybody(void);
 
-/* With `warns`, names each plugin that still has a running call. */
-void builds_stop_awaiting(bool warns);
+/* Gives the ticket that stands for those builds from now on, or 0 if there are none. */
+uint64_t builds_take_ticket(void);
+
+/* Whether one of them is being finished, or waits for another thread's call. */
+bool builds_will_be_finished_soon(uint64_t ticket);
+
+/* With `warns`, names each plugin that another thread is still calling. */
+void builds_stop_awaiting(uint64_t ticket, bool warns);
 
 /* After the last stop: state that only objects and closures still hold is destroyed when the
  * process exits, if it has not been by then. */

@@ -89,8 +89,12 @@ static bool adds_state(const pairing *pair)
 static bool end_predecessor(trial *t)
 {
     bool leaves_state = false;
-    EACH (pair, t->pairings)
-        leaves_state |= pair->tried->is_awaited = adds_state(pair);
+    EACH (pair, t->pairings) {
+        if (adds_state(pair)) {
+            build_await(pair->tried);
+            leaves_state = true;
+        }
+    }
     trial_end(t);
     return leaves_state;
 }

@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CHECK_ALIVE_MS = 20, CHILDREN_PATIENCE_MS = 1000 };
+enum { CHECK_ALIVE_MS = 20, CHILDREN_PATIENCE_MS = 250 };
 
 static void close_if_open(int *descriptor)
 {
@@ -120,13 +120,12 @@ int process_start(process *p, char *program, char *variable)
     return failure;
 }
 
-/* They may hold its ports and locks until they have died. One that nobody reaps stays in the group,
- * but no longer has the pipe open. */
+/* They may hold its ports and locks until they have died. One that nobody reaps stays in the group.
+ */
 static void await_children(const process *p)
 {
-    for (int waited = 0; waited < CHILDREN_PATIENCE_MS && p->errors >= 0; waited++)
-        if (kill(-p->pid, 0) != 0 || poll(&(struct pollfd){p->errors, 0, 0}, 1, 1) > 0)
-            return;
+    for (int waited = 0; waited < CHILDREN_PATIENCE_MS && kill(-p->pid, 0) == 0; waited++)
+        sleep_ns(MILLISECONDS(1));
 }
 
 void process_stop(process *p)

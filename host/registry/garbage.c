@@ -58,22 +58,22 @@ bool garbage_find_predecessors(const body *b, body_list *found)
     return true;
 }
 
-static bool is_garbage(uintptr_t pin)
+static bool may_hold(uintptr_t pin, const tenon_module *m)
 {
     const body *b = garbage;
     while (b && (uintptr_t)b != pin)
         b = b->next;
-    return b != NULL;
+    return b && (b->module == m || b->kind == BODY_ROSTER);
 }
 
-bool garbage_is_pinned_here(void)
+bool garbage_is_pinned_here(const tenon_module *m)
 {
     const thread_pins *t = this_thread_pins;
     size_t at = 0;
     for (uintptr_t pin; t && (pin = pins_next(t, &at));)
-        if (is_garbage(pin))
+        if (may_hold(pin, m))
             return true;
-    return t && is_garbage(t->roster);
+    return t && may_hold(t->roster, m);
 }
 
 bool garbage_is_empty(void)

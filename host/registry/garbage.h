@@ -17,8 +17,8 @@ body *garbage_sweep(void);
 typedef ARRAY(body *) body_list;
 bool garbage_find_predecessors(const body *b, body_list *found);
 
-/* Whether this thread is in one of them, or in a loop over one. */
-bool garbage_is_pinned_here(void);
+/* Whether this thread is in one of the module's, or in a loop over a roster that may hold one. */
+bool garbage_is_pinned_here(const tenon_module *m);
 
 bool garbage_is_empty(void);
 

@@ -73,6 +73,7 @@ def test_a_plugin_that_unloads_itself_is_not_waited_for(sandbox):
 
 def test_a_renamed_instance_takes_over_and_other_failures_are_still_reported(sandbox):
     plugin(sandbox, "return 1;", OWNS)
+    (sandbox.plugins / "bad.so").write_text("refused long ago")
     sandbox.configure("[plugin p]\nenabled = no\n[plugin one]\nfrom = p\n")
     said = lua(sandbox, """one.v()
         os.execute("sed -i s/one/two/ tenon.ini")
@@ -125,3 +126,26 @@ def test_a_build_on_trial_gives_up_its_new_state_before_the_next_is_tried(sandbo
             return tenon_as_int(got) != 3;
         }""".replace("CHANGE", change))
     assert "locked" not in sandbox.run("./main").stderr
+
+
+def test_a_long_call_in_one_plugin_does_not_cost_another_its_hooks(sandbox):
+    plugin(sandbox, "return 1;", OWNS)
+    plugin(sandbox, 'close(creat("asleep", 0600)); return pause();',
+           PRELUDE + "TENON_ON_UNLOAD() {}", output="plugins/z.so", name="z")
+    application(sandbox, """#include <pthread.h>
+        #include <tenon_host.h>
+        #include <unistd.h>
+        static void *call(void *name) {
+            size_t count = *(char *)name == 'p';
+            while (!tenon_call(tenon_find(name), (tenon_value[]){tenon_int(20)}, count, NULL));
+            return name;
+        }
+        int main(void) {
+            pthread_t thread;
+            if (tenon_start("tenon.ini") || pthread_create(&thread, NULL, call, "z.v") ||
+                pthread_create(&thread, NULL, call, "p.nap")) return 2;
+            while (access("asleep", F_OK) || access("napping", F_OK)) usleep(1000);
+            tenon_stop();
+            return access("destroyed", F_OK);
+        }""")
+    assert "'z': a call is still running" in sandbox.run("./main").stderr
