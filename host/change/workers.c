@@ -60,7 +60,7 @@ static tenon_status check_has_no_data(const plugin *p)
         return TENON_OK;
     return error_set(TENON_ERROR_LOAD,
                      "changing `isolate` moves it to another process, where its state and live "
-                     "objects cannot follow; unload it, rescan and load it again, or restart");
+                     "objects cannot follow; unload it, rescan, and then reload it, or restart");
 }
 
 tenon_status workers_check_move(const transaction *t, const entry *e, bool is_forced)

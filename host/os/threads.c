@@ -1,8 +1,12 @@
 #include "os/threads.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/membarrier.h>
 #include <signal.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/syscall.h>
 #include <tenon.h>
 #include <unistd.h>
@@ -37,6 +41,22 @@ void stack_bounds(char **low, char **high)
 bool thread_is_alive(pid_t id)
 {
     return tgkill(getpid(), id, 0) == 0;
+}
+
+/* glibc's pthread_join sleeps on a word of the other thread's descriptor, which pthread_self gives.
+ */
+bool thread_is_joining_me(pid_t id)
+{
+    enum { DESCRIPTOR_SIZE = 2048 };
+    char path[64], call[64] = "", *rest;
+    snprintf(path, sizeof path, "/proc/self/task/%d/syscall", (int)id);
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    bool is_read = read(file, call, sizeof call - 1) > 0;
+    close(file);
+    return is_read && strtol(call, &rest, 10) == SYS_futex &&
+           strtoull(rest, NULL, 16) - (uintptr_t)pthread_self() < DESCRIPTOR_SIZE;
 }
 
 bool start_background_thread(pthread_t *thread, void *(*run)(void *), void *data, const char *name)

@@ -18,6 +18,10 @@ void stack_bounds(char **low, char **high);
 /* Whether the thread with this ID, from gettid, is still in this process. */
 bool thread_is_alive(pid_t id);
 
+/* Whether that thread is in pthread_join, waiting for this one. False if the kernel does not say.
+ */
+bool thread_is_joining_me(pid_t id);
+
 /* Starts a thread that takes no signals. False with errno. */
 bool start_background_thread(pthread_t *thread, void *(*run)(void *), void *data, const char *name);
 

@@ -34,8 +34,24 @@ body *function_acquire(tenon_function *f, bool follow)
     return looped || marker ? NULL : b;
 }
 
+/* The explanation is worded only when somebody reads it, and by then the name may be provided. */
+static bool was_about_to_be_provided(const char *name)
+{
+    const symbol_record *record = symbol_lookup(name, strlen(name));
+    handle *h = record ? __atomic_load_n(&record->handle, __ATOMIC_ACQUIRE) : NULL;
+    return h && (handle_is_provided(h) ||
+                 (__atomic_load_n(&h->touched, __ATOMIC_RELAXED) && !is_changing_thread()));
+}
+
 static void explain_unknown(const char *name)
 {
+    if (was_about_to_be_provided(name)) {
+        error_set(
+            TENON_ERROR_NOT_FOUND,
+            "no function was named '%.300s' yet, as when its plugin is still loading; try again",
+            name);
+        return;
+    }
     suggestions near = {.wanted = name};
     char *reason = upcalls.explain_missing_name(name, false);
     for (handle *h = handles_newest(); h; h = h->older)

@@ -5,7 +5,9 @@
 #include "runtime/gate.h"
 
 #include "base/error.h"
+#include "os/threads.h"
 
+#include <unistd.h>
 #include <utlist.h>
 
 enum {
@@ -19,6 +21,7 @@ enum {
 static struct {
     enum { OPEN, DRAINING, SHUT } phase;
     gate *list;
+    pid_t closer;
     uint64_t closing;    /* counts them */
     bool is_blocked;     /* a call inside is waiting for the changing thread */
     int64_t oldest_call; /* how long it has been inside, at the last look */
@@ -145,12 +148,28 @@ bool gates_let_through(const uintptr_t *pin)
     return may_pass;
 }
 
+/* An upgrade hook, or the destructor of the state that it replaces, may end a thread of its own. */
+static bool is_joined_by_hook(int64_t now, int64_t *next_look)
+{
+    if (gates.phase != SHUT || now < *next_look)
+        return false;
+    *next_look = now + STANDSTILL;
+    pid_t closer = gates.closer;
+    unlock(LOCK_THREADS);
+    int cancellation = cancellation_postpone();
+    bool is_joined = thread_is_joining_me(closer);
+    cancellation_resume(cancellation);
+    lock(LOCK_THREADS);
+    return is_joined;
+}
+
 tenon_status gate_wait(const gate *g, uintptr_t function)
 {
     CHECKPOINT("gate: a call is about to wait");
     waiting w;
     waiting_begin(&w, &change_lock.holder);
-    bool is_hopeless = false;
+    bool is_hopeless = false, is_joined = false;
+    int64_t next_look = clock_ns() + STANDSTILL;
     lock(LOCK_THREADS);
     /* A later closing may include a gate that this thread is inside, so it must try again first. */
     for (uint64_t closing = gates.closing; g->closed && gates.closing == closing && !is_hopeless;) {
@@ -166,13 +185,19 @@ tenon_status gate_wait(const gate *g, uintptr_t function)
             visit->function = function;
             break;
         }
-        if (!lock_wait(LOCK_THREADS, now + DEADLOCK_CHECK_NS))
-            is_hopeless = waiting_is_hopeless(&w);
+        if (!lock_wait(LOCK_THREADS, now + DEADLOCK_CHECK_NS)) {
+            is_joined = is_joined_by_hook(now, &next_look);
+            is_hopeless = is_joined || waiting_is_hopeless(&w);
+        }
     }
     unlock(LOCK_THREADS);
     waiting_end(&w);
     if (!is_hopeless)
         return TENON_OK;
+    if (is_joined)
+        return error_set(
+            TENON_ERROR_UNAVAILABLE,
+            "its plugin is being upgraded, and the upgrade is waiting for this thread to end");
     return error_set(TENON_ERROR_USAGE, "%s",
                      change_is_orphaned()
                          ? "this process was forked in the middle of the plugin's upgrade"
@@ -237,8 +262,9 @@ static bool close_all(gate *list, int64_t deadline_ns)
     int64_t now = clock_ns();
     lock(LOCK_THREADS);
     ASSERT(is_changing_thread() && gates.phase == OPEN);
-    gates = (__typeof__(gates)){DRAINING, list, gates.closing + 1, .last_moved = now,
-                                .guesses_end = now + (deadline_ns - now) / 2};
+    gates = (__typeof__(gates)){DRAINING,          list,
+                                gettid(),          gates.closing + 1,
+                                .last_moved = now, .guesses_end = now + (deadline_ns - now) / 2};
     set_closed(list, true);
     bool is_seen = pins_synchronise();
     unlock(LOCK_THREADS);

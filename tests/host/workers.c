@@ -677,7 +677,7 @@ START_TEST(isolation_is_switched_live_unless_something_would_be_lost)
     ASSERT_OK(tenon_reload("porter"));
     CALL("porter.hit");
     ASSERT_REFUSED(edit_config(first), "its state and live objects cannot follow");
-    ASSERT_HAS(tenon_error_message(), "unload it, rescan and load it again");
+    ASSERT_HAS(tenon_error_message(), "unload it, rescan, and then reload it");
     ck_assert_int_eq(CALL_INT("porter.hit"), 2);
     ASSERT_OK(tenon_unload("porter"));
     ASSERT_OK(tenon_rescan());

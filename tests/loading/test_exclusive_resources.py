@@ -149,3 +149,35 @@ def test_a_long_call_in_one_plugin_does_not_cost_another_its_hooks(sandbox):
             return access("destroyed", F_OK);
         }""")
     assert "'z': a call is still running" in sandbox.run("./main").stderr
+
+
+TICKS = """#include <pthread.h>
+#include <stdio.h>
+#include <unistd.h>
+typedef struct { pthread_t thread; volatile int stops, has_failed; } ticker;
+static void *tick(void *data) {
+    for (ticker *t = data; !t->stops; usleep(100))
+        if (tenon_call(tenon_find("p.v"), NULL, 0, NULL))
+            puts(tenon_error_message()), t->has_failed = 1;
+    return NULL;
+}
+"""
+
+
+def test_an_upgrade_hook_can_join_a_thread_that_is_waiting_to_call(sandbox):
+    plugin(sandbox, "return 1;", TICKS + """static ticker own;
+        TENON_STATE(kept, (ticker *t;), .version = 1);
+        TENON_ON_CREATE(kept) {
+            self->t = &own;
+            pthread_create(&own.thread, NULL, tick, &own);
+            while (!own.has_failed) usleep(1000);
+        }""", "-g")
+    plugin(sandbox, "return 2;", TICKS + """TENON_STATE(kept, (int none;), .version = 2);
+        TENON_ON_UPGRADE(kept, (ticker *t;), .version = 1) {
+            usleep(200000);
+            old->t->stops = 1;
+            pthread_join(old->t->thread, NULL);
+        }""", "-g", "p.so")
+    said = lua(sandbox, 'os.rename("p.so", "plugins/p.so") tenon.reload("p") print(p.v())').stdout
+    assert "still loading" in said and "waiting for this thread to end" in said
+    assert "2" in said.splitlines()
