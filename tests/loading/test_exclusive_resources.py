@@ -158,7 +158,7 @@ typedef struct { pthread_t thread; volatile int stops, has_failed; } ticker;
 static void *tick(void *data) {
     for (ticker *t = data; !t->stops; usleep(100))
         if (tenon_call(tenon_find("p.v"), NULL, 0, NULL))
-            puts(tenon_error_message()), t->has_failed = 1;
+            fputs(tenon_error_message(), stderr), t->has_failed = 1;
     return NULL;
 }
 """
@@ -178,6 +178,6 @@ def test_an_upgrade_hook_can_join_a_thread_that_is_waiting_to_call(sandbox):
             old->t->stops = 1;
             pthread_join(old->t->thread, NULL);
         }""", "-g", "p.so")
-    said = lua(sandbox, 'os.rename("p.so", "plugins/p.so") tenon.reload("p") print(p.v())').stdout
-    assert "still loading" in said and "waiting for this thread to end" in said
-    assert "2" in said.splitlines()
+    said = lua(sandbox, 'os.rename("p.so", "plugins/p.so") tenon.reload("p") print(p.v())')
+    assert "still loading" in said.stderr and "waiting for this thread to end" in said.stderr
+    assert said.stdout == "2\n"
