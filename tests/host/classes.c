@@ -103,7 +103,7 @@ START_TEST(an_upgrade_constructs_the_new_and_destroys_the_old)
     ck_assert_int_eq(CALL_INT("classes.note", STRING("a")), 2);
     ck_assert_int_eq(live(), 2);
     release_kept();
-    EVENTUALLY(strstr(logged(), "state 'ledger' cannot be locked"));
+    EVENTUALLY(strstr(logged(), "state 'ledger' of plugin 'classes' cannot be locked"));
     ASSERT_OK(tenon_unload("classes"));
     ck_assert_int_eq(live(), 0);
 }
@@ -134,7 +134,7 @@ START_TEST(state_that_is_not_constructed_is_never_used)
 {
     ASSERT_OK(tenon_scope_set(tenon_root_scope(), tenon_intern("lock early"), tenon_bool(true)));
     start_with("");
-    ASSERT_HAS(logged(), "state 'ledger' cannot be locked");
+    ASSERT_HAS(logged(), "state 'ledger' of plugin 'classes' cannot be locked");
     ASSERT_OK(tenon_scope_set(tenon_root_scope(), tenon_intern("lock early"), tenon_nil()));
     ASSERT_OK(
         tenon_scope_set(tenon_root_scope(), tenon_intern("fail to create"), tenon_bool(true)));
