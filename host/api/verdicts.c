@@ -7,7 +7,6 @@
 #include "change/history.h"
 #include "change/probe_loads.h"
 #include "change/refusals.h"
-#include "change/retire.h"
 #include "change/workers.h"
 
 #include <stdio.h>
@@ -232,10 +231,6 @@ static tenon_status review(trial *t, examination *x)
     bool has_had_its_time = t->began_ns && clock_ns() - t->began_ns >= MILLISECONDS(terms.least_ms);
     if (found == FINDING_IS_FIT && has_had_its_time && !trial_has_calls_stuck(t))
         return promote(t, why, x);
-    t->awaits_predecessor &= builds_are_awaited_by_anybody();
-    if (t->awaits_predecessor)
-        return error_set(TENON_WOULD_WAIT,
-                         "the state of the build that was on trial has yet to go");
     return t->stage == TRIAL_DUE ? start(t, terms, x) : TENON_OK;
 }
 

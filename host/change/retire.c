@@ -1,7 +1,6 @@
 #include "change/retire.h"
 
 #include "backend/backend.h"
-#include "backend/remote.h"
 #include "change/events.h"
 #include "change/orphans.h"
 #include "registry/garbage.h"
@@ -32,10 +31,8 @@ static void clear_scope_if_unused(plugin *p)
 static bool has_clean_up(const build *b)
 {
     /* A worker does not say which hooks its builds have. */
-    if (b->module.is_remote)
-        return remote_of(b) && (remote_of(b)->has_state || b->file->manifest->has_load_hook);
-    if (!b->declared)
-        return false;
+    if (b->module.is_remote || !b->declared)
+        return b->module.is_remote;
     EACH_DECLARED (tenon_layout_info, info, b->declared, TENON_DECLARES_STATE_)
         if (info->destruct_ ||
             descriptors_hook(b->declared, TENON_DECLARES_DESTROY_, info->source.id_))
@@ -195,14 +192,6 @@ bool builds_reclaim(void)
 bool builds_are_awaited(void)
 {
     return is_ticket_in_use;
-}
-
-bool builds_are_awaited_by_anybody(void)
-{
-    const build *b = retired;
-    while (b && !b->awaited_by)
-        b = b->next_retired;
-    return b != NULL;
 }
 
 uint64_t builds_take_ticket(void)

@@ -23,9 +23,6 @@ void build_await(build *b);
 /* Whether that has been done in this change. */
 bool builds_are_awaited(void);
 
-/* Whether any change still waits for one. */
-bool builds_are_awaited_by_anybody(void);
-
 /* Gives the ticket that stands for those builds from now on, or 0 if there are none. */
 uint64_t builds_take_ticket(void);
 

@@ -76,6 +76,8 @@ void trial_leave_mark(trial *t)
 
 static bool adds_state(const pairing *pair)
 {
+    if (pair->tried->module.is_remote)
+        return remote_of(pair->tried)->has_state && !pair->tried->plugin->has_state_at_home;
     const tenon_plugin_info *tried = pair->tried->declared, *serving = pair->serving->declared;
     if (!tried || !serving)
         return false;
@@ -85,24 +87,20 @@ static bool adds_state(const pairing *pair)
     return false;
 }
 
-/* Says whether that leaves state to be destroyed, for which the end of this change will wait. */
-static bool end_predecessor(trial *t)
+/* State that only its builds have may hold a port that the next trial wants. */
+static void end_predecessor(trial *t)
 {
-    bool leaves_state = false;
-    EACH (pair, t->pairings) {
-        if (adds_state(pair)) {
+    EACH (pair, t->pairings)
+        if (adds_state(pair))
             build_await(pair->tried);
-            leaves_state = true;
-        }
-    }
     trial_end(t);
-    return leaves_state;
 }
 
 trial *trial_new(plugin_file *file)
 {
     provider *own = &file->plugin->provider;
-    bool awaits_predecessor = trial_of(file->plugin) && end_predecessor(trial_of(file->plugin));
+    if (trial_of(file->plugin))
+        end_predecessor(trial_of(file->plugin));
     if (!own->contest)
         __atomic_store_n(&own->contest, contest_new(), __ATOMIC_RELEASE);
     if (!own->contest || !contest_reset(own->contest))
@@ -114,7 +112,6 @@ trial *trial_new(plugin_file *file)
     }
     t->file = plugin_file_retain(file);
     t->contest = own->contest;
-    t->awaits_predecessor = awaits_predecessor;
     lock(LOCK_REGISTRY);
     LL_APPEND(trials, t);
     unlock(LOCK_REGISTRY);

@@ -28,9 +28,8 @@ typedef struct trial {
     int64_t began_ns;  /* shown; 0 until it has run, and while it waits */
     trial_stage announced;
     ARRAY(pairing) pairings;
-    char *crash;             /* how its worker has died, or NULL */
-    bool is_in_doubt;        /* a worker has died, perhaps of other code, so it stays WAITING */
-    bool awaits_predecessor; /* whose state may have a port that this one's will want */
+    char *crash;      /* how its worker has died, or NULL */
+    bool is_in_doubt; /* a worker has died, perhaps of other code, so it stays WAITING */
     trial_mark mark;
     struct trial *next; /* shown */
 } trial;

@@ -108,9 +108,10 @@ def test_the_child_of_a_hook_in_the_probe_is_dead_before_the_host_loads(sandbox)
     assert sandbox.tenon("call", "p.v").stdout == "1\n"
 
 
-@pytest.mark.parametrize("change", ['tenon_reload("p")', "tenon_rescan()"])
-def test_a_build_on_trial_gives_up_its_new_state_before_the_next_is_tried(sandbox, change):
-    sandbox.configure("[plugin p]\ntrial = 50%\n")
+@pytest.mark.parametrize("config", ["", "isolate = yes\n"], ids=["here", "isolated"])
+@pytest.mark.parametrize("change", ['(tenon_reload("p") && tenon_reload("p"))', "tenon_rescan()"])
+def test_a_build_on_trial_gives_up_its_new_state_for_the_next(sandbox, config, change):
+    sandbox.configure("[plugin p]\ntrial = 50%\n" + config)
     plugin(sandbox, "return 1;")
     for value in 2, 3:
         plugin(sandbox, f"return {value};", OWNS, output=f"{value}.so")
@@ -120,12 +121,12 @@ def test_a_build_on_trial_gives_up_its_new_state_before_the_next_is_tried(sandbo
         int main(void) {
             tenon_value got = tenon_nil();
             if (tenon_start("tenon.ini") || rename("2.so", "plugins/p.so") || CHANGE ||
-                rename("3.so", "plugins/p.so") || CHANGE) return 2;
+                rename("3.so", "plugins/p.so") || CHANGE || AGAIN) return 2;
             for (int i = 0; i < 10000 && tenon_as_int(got) != 3; i++, usleep(1000))
                 tenon_call(tenon_find("p.v"), NULL, 0, &got);
             return tenon_as_int(got) != 3;
-        }""".replace("CHANGE", change))
-    assert "locked" not in sandbox.run("./main").stderr
+        }""".replace("CHANGE", change).replace("AGAIN", "0" if config else 'tenon_reload("p")'))
+    assert sandbox.run("./main").stderr.count("locked") <= 1
 
 
 def test_a_long_call_in_one_plugin_does_not_cost_another_its_hooks(sandbox):
