@@ -33,9 +33,8 @@ static bool has_clean_up(const build *b)
     /* A worker does not say which hooks its builds have. */
     if (b->module.is_remote || !b->declared)
         return b->module.is_remote;
-    EACH_DECLARED (tenon_layout_info, info, b->declared, TENON_DECLARES_STATE_)
-        if (info->destruct_ ||
-            descriptors_hook(b->declared, TENON_DECLARES_DESTROY_, info->source.id_))
+    EACH (bound, b->bindings.declared)
+        if (bound->is_state && bound->destroy)
             return true;
     return descriptors_include(b->declared, TENON_DECLARES_UNLOAD_);
 }
