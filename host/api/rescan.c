@@ -234,7 +234,7 @@ tenon_status host_rescan(scan_options options, catalogue **before_first_try)
     status = first_error_raise(r.first_refusal);
     /* A newcomer may have failed for want of a port that an unloaded plugin has yet to give up. */
     bool wants_second_try = status != TENON_OK && !is_second_try && builds_are_awaited();
-    catalogue_release(is_second_try ? *before_first_try : NULL);
+    catalogue_release(*before_first_try);
     catalogue_release(wants_second_try ? NULL : before);
     *before_first_try = wants_second_try ? before : NULL;
     return r.has_given_way || wants_second_try ? TENON_WOULD_WAIT : status;

@@ -240,18 +240,18 @@ static unsigned current_helper(const company *all)
     return all->probe.helpers_stopped + 1;
 }
 
-bool company_has_helper(const company *all)
-{
-    return probe_has_helper(&all->probe);
-}
-
-bool company_has_loaded(const company *all, const entry *e)
+static bool has_loaded(const company *all, const entry *e)
 {
     const guest *own = &all->of_entries[index_of(all, e)];
     for (const guest *g = own->file ? own : all->latest[index_of(all, e)]; g; g = g->previous)
         if (g->helper == current_helper(all) && g->got == PROBE_PASSED)
-            return company_has_helper(all);
+            return true;
     return false;
+}
+
+bool company_may_be_in_the_way(const company *all, const entry *e, bool has_died)
+{
+    return probe_has_helper(&all->probe) && (has_died || has_loaded(all, e));
 }
 
 static probe_outcome load_copy(company *all, guest *g, probe_task task, probe_manner manner)

@@ -51,11 +51,9 @@ bool company_may_have_misled(const company *all, const entry *e);
 /* Adds an entry that is about to be loaded. False with an error. */
 bool company_admit(company *all, const entry *e);
 
-/* Whether the helper is running, and has loaded a build of the entry's plugin with success. */
-bool company_has_loaded(const company *all, const entry *e);
-
-/* Whether the helper is running. */
-bool company_has_helper(const company *all);
+/* Whether the helper may hold a port or a lock for want of which the entry has failed in the other,
+ * or has died there. */
+bool company_may_be_in_the_way(const company *all, const entry *e, bool has_died);
 
 /* Ends the helper. The next trial starts another. */
 void company_end_helper(company *all);

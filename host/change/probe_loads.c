@@ -54,13 +54,6 @@ static bool has_survived(probe_outcome got)
            got == PROBE_HOOK_FAILED || got == PROBE_NOT_LOADED;
 }
 
-static bool may_be_held_up_by_company(const round_of_loads *r, const entry *e, probe_outcome got)
-{
-    if (!r->company || !is_a_failure(got))
-        return false;
-    return got == PROBE_FATAL ? company_has_helper(r->company) : company_has_loaded(r->company, e);
-}
-
 static probe_outcome load_one(round_of_loads *r, const entry *e, probe_manner manner)
 {
     probe *p = &r->examination->probe;
@@ -72,7 +65,8 @@ static probe_outcome load_one(round_of_loads *r, const entry *e, probe_manner ma
                             ? probe_load(p, PROBE_STAND_IN, &e->file->object, settings, manner)
                             : probe_bring(p, e->file, settings, manner);
     s->was_loaded = !did_not_get_through(got);
-    if (may_be_held_up_by_company(r, e, got)) {
+    if (r->company && is_a_failure(got) &&
+        company_may_be_in_the_way(r->company, e, got == PROBE_FATAL)) {
         company_end_helper(r->company);
         probe_stop(p);
         r->must_start_over = true;

@@ -27,7 +27,7 @@ typedef struct lane {
     const column *column;
     cell *cells; /* one for each row */
     size_t width;
-    bool shown, numeric, is_description, is_reason;
+    bool shown, numeric, is_description, is_reason, is_old_builds;
 } lane;
 
 static bool is_named(const lane *l, const char *name)
@@ -48,6 +48,7 @@ static lane new_lane(const table *t, size_t index, cell *cells)
     l.width = strlen(l.column->name);
     l.is_description = is_named(&l, "description");
     l.is_reason = is_named(&l, "reason");
+    l.is_old_builds = is_named(&l, "old_builds");
     return l;
 }
 
@@ -71,10 +72,9 @@ static tenon_status fill(lane *l, cell *c, tenon_value row, bool fitted, bool fo
         (field.kind >= TENON_KIND_STRING && !tenon_size(field)))
         return TENON_OK;
     c->alarming = l->is_reason || replaced;
-    bool is_old_builds = strcmp(l->column->name, "old_builds") == 0;
     c->text = replaced                   ? tenon_format("unavailable: %s", tenon_as_string(field))
               : l->column->holds_seconds ? time_text(tenon_as_float(field))
-              : is_old_builds            ? old_builds_text(field, true)
+              : l->is_old_builds         ? old_builds_text(field, true)
                                          : field_text(field);
     if (c->text.kind == TENON_KIND_NIL)
         return TENON_ERROR_MEMORY;

@@ -61,6 +61,15 @@ bool file_read_path(const char *path, size_t limit, struct stat *status, file_by
     return bytes->data != NULL;
 }
 
+void file_read_at(const char *path, uint64_t offset, void *into, size_t size)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return;
+    TEMP_FAILURE_RETRY(pread(file, into, size, (off_t)offset));
+    close(file);
+}
+
 bool file_map(const char *path, file_bytes *bytes)
 {
     struct stat status;

@@ -29,6 +29,9 @@ bool file_read(int descriptor, size_t size, file_bytes *bytes);
 /* Both of those, for a regular file of at most `limit` bytes. */
 bool file_read_path(const char *path, size_t limit, struct stat *status, file_bytes *bytes);
 
+/* For files in /proc, which have no size. Leaves `into` as it is if the file cannot be read. */
+void file_read_at(const char *path, uint64_t offset, void *into, size_t size);
+
 /* Maps a whole file for reading, which outlasts its removal and holds no descriptor. False with
  * errno if it cannot. Unmapping no bytes does nothing. */
 bool file_map(const char *path, file_bytes *bytes);

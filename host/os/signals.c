@@ -1,9 +1,8 @@
 #include "os/signals.h"
 
 #include "base/clock.h"
+#include "os/file_io.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -36,24 +35,14 @@ void signals_note_starting_thread(void)
     starters_mask = mask;
 }
 
-/* Leaves `into` as it is if the file cannot be read. */
-static void read_at(const char *path, uint64_t offset, void *into, size_t size)
-{
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return;
-    TEMP_FAILURE_RETRY(pread(file, into, size, (off_t)offset));
-    close(file);
-}
-
 /* While a thread is in sigwait, the signals that it waits for show as unblocked. */
 static uint64_t awaited_by_main_thread(void)
 {
     char call[256] = "", *arguments;
-    read_at("/proc/self/syscall", 0, call, sizeof call - 1);
+    file_read_at("/proc/self/syscall", 0, call, sizeof call - 1);
     uint64_t awaited = 0;
     if (strtol(call, &arguments, 10) == SYS_rt_sigtimedwait)
-        read_at("/proc/self/mem", strtoull(arguments, NULL, 16), &awaited, sizeof awaited);
+        file_read_at("/proc/self/mem", strtoull(arguments, NULL, 16), &awaited, sizeof awaited);
     return awaited;
 }
 
@@ -63,7 +52,7 @@ static void look_at_main_thread(void)
     for (int look = 0; look < MOST_LOOKS; look++) {
         char status[8192] = "";
         uint64_t mask = awaited_by_main_thread();
-        read_at("/proc/self/status", 0, status, sizeof status - 1);
+        file_read_at("/proc/self/status", 0, status, sizeof status - 1);
         const char *field = strstr(status, "\nSigBlk:");
         if (!field)
             return;

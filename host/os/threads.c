@@ -1,7 +1,8 @@
 #include "os/threads.h"
 
+#include "os/file_io.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <linux/membarrier.h>
 #include <signal.h>
 #include <stdint.h>
@@ -50,12 +51,8 @@ bool thread_is_joining_me(pid_t id)
     enum { DESCRIPTOR_SIZE = 2048 };
     char path[64], call[64] = "", *rest;
     snprintf(path, sizeof path, "/proc/self/task/%d/syscall", (int)id);
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
-    bool is_read = read(file, call, sizeof call - 1) > 0;
-    close(file);
-    return is_read && strtol(call, &rest, 10) == SYS_futex &&
+    file_read_at(path, 0, call, sizeof call - 1);
+    return strtol(call, &rest, 10) == SYS_futex &&
            strtoull(rest, NULL, 16) - (uintptr_t)pthread_self() < DESCRIPTOR_SIZE;
 }
 

@@ -37,8 +37,7 @@ body *function_acquire(tenon_function *f, bool follow)
 /* The explanation is worded only when somebody reads it, and by then the name may be provided. */
 static bool was_about_to_be_provided(const char *name)
 {
-    const symbol_record *record = symbol_lookup(name, strlen(name));
-    handle *h = record ? __atomic_load_n(&record->handle, __ATOMIC_ACQUIRE) : NULL;
+    handle *h = handle_if_any(name);
     return h && (handle_is_provided(h) ||
                  (__atomic_load_n(&h->touched, __ATOMIC_RELAXED) && !is_changing_thread()));
 }

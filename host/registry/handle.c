@@ -111,10 +111,15 @@ bool handle_is_provided(handle *h)
     return function_pin_body(&h->function, NULL, NULL) != &no_body;
 }
 
-handle *handle_find(const char *name)
+handle *handle_if_any(const char *name)
 {
     const symbol_record *record = symbol_lookup(name, strlen(name));
-    handle *h = record ? __atomic_load_n(&record->handle, __ATOMIC_ACQUIRE) : NULL;
+    return record ? __atomic_load_n(&record->handle, __ATOMIC_ACQUIRE) : NULL;
+}
+
+handle *handle_find(const char *name)
+{
+    handle *h = handle_if_any(name);
     return h && handle_is_provided(h) ? h : NULL;
 }
 

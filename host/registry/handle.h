@@ -47,6 +47,9 @@ handle *handle_named(const char *name);
 /* One that no name leads to. `name` must last. NULL with an error. */
 handle *handle_new_hidden(const char *name);
 
+/* NULL, with no error, if the name has never had a handle. */
+handle *handle_if_any(const char *name);
+
 /* NULL, with no error, if nothing provides the name. */
 handle *handle_find(const char *name);
 

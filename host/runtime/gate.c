@@ -21,8 +21,8 @@ enum {
 static struct {
     enum { OPEN, DRAINING, SHUT } phase;
     gate *list;
-    pid_t closer;
     uint64_t closing;    /* counts them */
+    pid_t closer;        /* the changing thread */
     bool is_blocked;     /* a call inside is waiting for the changing thread */
     int64_t oldest_call; /* how long it has been inside, at the last look */
     int64_t last_moved;  /* when a long call last left, or a guess was last made */
@@ -263,7 +263,7 @@ static bool close_all(gate *list, int64_t deadline_ns)
     lock(LOCK_THREADS);
     ASSERT(is_changing_thread() && gates.phase == OPEN);
     gates = (__typeof__(gates)){DRAINING,          list,
-                                gettid(),          gates.closing + 1,
+                                gates.closing + 1, gettid(),
                                 .last_moved = now, .guesses_end = now + (deadline_ns - now) / 2};
     set_closed(list, true);
     bool is_seen = pins_synchronise();

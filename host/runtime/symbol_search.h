@@ -69,7 +69,7 @@ static inline uint32_t folded_product(uint64_t a, uint64_t b)
     return (uint32_t)product ^ (uint32_t)(product >> 64);
 }
 
-/* A call by name waits for this, and a general hash takes three times as long for a short name. The
+/* A call by name waits for this, and a general hash takes more steps for a short name. The
  * constants are the fractions of the square roots of 2, 3, 5 and 7. */
 static inline uint32_t symbol_hash(const char *text, size_t size)
 {

@@ -288,8 +288,7 @@ static void *refuse_lock(const binding *b, const state_block *block)
         long_lock_release(&block->state->lock);
     error_set(TENON_ERROR_UNAVAILABLE,
               "state '%s' of plugin '%s' cannot be locked: it is not constructed yet, as in a load "
-              "hook, or has "
-              "been upgraded or destroyed since this build served",
+              "hook, or has been upgraded or destroyed since this build served",
               b->info->source.id_, tenon_symbol_text(b->module->plugin));
     return NULL;
 }

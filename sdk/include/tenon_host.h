@@ -47,8 +47,8 @@ typedef struct tenon_options {
 TENON_API tenon_status tenon_start(const char *config_path);
 TENON_API tenon_status tenon_start_with(const tenon_options *options);
 
-/* Ends one start. The last stop unloads every plugin in reverse order. It waits up to two
- * seconds for running calls in plugins that have something to clean up, as tenon_unload does. A
+/* Ends one start. The last stop unloads every plugin in reverse order. It waits briefly
+ * for running calls in plugins that have something to clean up, as tenon_unload does. A
  * plugin that still has a call or a live object is unloaded when that ends. Handles stay valid.
  * [change] */
 TENON_API void tenon_stop(void);

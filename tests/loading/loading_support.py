@@ -7,6 +7,9 @@ import subprocess
 
 import pytest
 
+# For a hook: adds a dot to the file "runs". It needs stdio.h.
+COUNTS = 'FILE *log = fopen("runs", "a"); fputc(46, log); fclose(log);'
+
 
 def compile_shared(sandbox, text, output, flags="", compiler="cc"):
     source = sandbox.path / ("source.cpp" if "++" in compiler else "source.c")
@@ -55,6 +58,14 @@ def application(sandbox, text, flags="", compiler="cc"):
         *(compiler, "-I", sandbox.root / "sdk/include", source, "-o", "main", "-L", library),
         *(f"-Wl,-rpath,{library}", "-ltenon", *shlex.split(flags)),
     )
+
+
+def runs_in_last_of(sandbox, starts):
+    """Runs the application that many times, and gives what COUNTS wrote in the last."""
+    for _ in range(starts):
+        (sandbox.path / "runs").write_text("")
+        sandbox.run("./main")
+    return (sandbox.path / "runs").read_text()
 
 
 def in_own_mounts(sandbox, script):

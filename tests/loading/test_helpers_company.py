@@ -1,7 +1,7 @@
 """What else is in the probe's helper must not change a plugin's verdict."""
 
 import pytest
-from loading_support import application, compile_shared, lua, plugin
+from loading_support import COUNTS, application, compile_shared, lua, plugin, runs_in_last_of
 
 PRELUDE = """#include <fcntl.h>
 #include <pthread.h>
@@ -19,7 +19,6 @@ TENON_FUNCTION(int64_t, counted, (void)) { return count(); }
 #endif
 """
 SHARES = "-DSHARES -L. -lcount"
-COUNTS = 'FILE *log = fopen("runs", "a"); fputc(46, log); fclose(log);'
 LOCKS = 'if (flock(open("lock", O_CREAT | O_RDWR, 0600), LOCK_EX | LOCK_NB)) tenon_fail("locked");'
 APPLICATION = """#include <tenon_host.h>
 TENON_APPLICATION(.name = "app");
@@ -98,10 +97,7 @@ def test_hooks_that_call_the_application_keep_their_passes(sandbox):
     for name in "abc":
         build(sandbox, name, f"plugins/{name}.so", hook=hook)
     application(sandbox, APPLICATION)
-    for _ in range(2):
-        (sandbox.path / "runs").write_text("")
-        sandbox.run("./main")
-    assert (sandbox.path / "runs").read_text() == "..."
+    assert runs_in_last_of(sandbox, 2) == "..."
 
 
 def test_a_check_reports_a_hook_that_fails_only_among_others(sandbox):

@@ -1,7 +1,7 @@
 """A pass in the probe counts only where it holds, and what a hook gets wrong is reported."""
 
 import pytest
-from loading_support import application, compile_shared, lua, plugin
+from loading_support import COUNTS, application, compile_shared, lua, plugin, runs_in_last_of
 
 PLACES = ["__attribute__((constructor)) void begin(void)", "TENON_ON_LOAD()"]
 
@@ -24,7 +24,7 @@ def test_a_pass_does_not_outlast_a_preloaded_library(sandbox):
 
 
 def test_a_variable_that_no_plugin_reads_costs_no_probe(sandbox):
-    hook = 'TENON_ON_LOAD() { FILE *log = fopen("runs", "a"); fputc(46, log); fclose(log); }'
+    hook = f"TENON_ON_LOAD() {{ {COUNTS} }}"
     plugin(sandbox, "return 1;", "#include <stdio.h>\n" + hook)
     for mood in ("glad", "sad"):
         sandbox.tenon("call", "p.v", env=sandbox.env | {"MOOD": mood})
@@ -157,7 +157,7 @@ STARTS = '#include <tenon_host.h>\nint main(void) { return tenon_start("tenon.in
 
 
 def test_a_failed_hook_costs_the_users_of_other_libraries_no_probe(sandbox):
-    counts = 'TENON_ON_LOAD() { FILE *log = fopen("runs", "a"); fputc(46, log); fclose(log); }'
+    counts = f"TENON_ON_LOAD() {{ {COUNTS} }}"
     hooks = {"a": 'TENON_ON_LOAD() { tenon_fail("no"); }', "p": "#include <stdio.h>\n" + counts}
     for library, names in ("libx.so", "ab"), ("liby.so", "cp"):
         compile_shared(sandbox, "int unused;", library)
@@ -166,10 +166,7 @@ def test_a_failed_hook_costs_the_users_of_other_libraries_no_probe(sandbox):
                    f"-Wl,--no-as-needed -L. -l:{library}", f"plugins/{name}.so", name=name)
     sandbox.env["LD_LIBRARY_PATH"] = str(sandbox.path)
     application(sandbox, STARTS)
-    for _ in range(3):
-        (sandbox.path / "runs").write_text("")
-        sandbox.run("./main")
-    assert (sandbox.path / "runs").read_text() == "."
+    assert runs_in_last_of(sandbox, 3) == "."
 
 
 def test_a_hook_that_lacks_a_function_runs_once_in_each_helper(sandbox):
